@@ -1,0 +1,1 @@
+pufstation_room(base fmt::fmt PkgConfig::sodium)

@@ -1,0 +1,32 @@
+set(CMAKE_CXX_STANDARD 20)
+set(CMAKE_CXX_STANDARD_REQUIRED ON)
+set(CMAKE_CXX_EXTENSIONS OFF)
+set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+set(CMAKE_CXX_FLAGS_RELEASE "-O2 -DNDEBUG")
+
+# No fused multiply-add unless written out: a chip must not depend on the instruction set.
+add_compile_options(-ffp-contract=off)
+set(PUFSTATION_WARNINGS -Wall -Wextra -Wshadow -Wno-missing-field-initializers -Werror)
+if(CMAKE_CXX_COMPILER_ID STREQUAL "GNU")
+  # GCC 12 reports these falsely inside the standard library (GCC bugs 105329, 105593).
+  list(APPEND PUFSTATION_WARNINGS -Wno-restrict -Wno-maybe-uninitialized)
+endif()
+if(CMAKE_SYSTEM_PROCESSOR STREQUAL "x86_64")
+  add_compile_options(-mpopcnt)
+endif()
+
+if(PUFSTATION_SANITIZE)
+  set(CMAKE_CXX_FLAGS_RELEASE "-O1 -g1 -DNDEBUG")
+  list(REMOVE_ITEM PUFSTATION_WARNINGS -Werror)
+  add_compile_options(-fsanitize=${PUFSTATION_SANITIZE} -fno-sanitize-recover=all)
+  add_link_options(-fsanitize=${PUFSTATION_SANITIZE})
+endif()
+
+find_program(CCACHE ccache)
+if(CCACHE)
+  set(CMAKE_CXX_COMPILER_LAUNCHER ${CCACHE})
+endif()
+find_program(MOLD mold)
+if(MOLD)
+  add_link_options(-fuse-ld=mold)
+endif()

@@ -1,0 +1,1 @@
+pufstation_room(physics bits PkgConfig::highway)

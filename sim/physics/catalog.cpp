@@ -1,0 +1,53 @@
+#include "sim/physics/catalog.hpp"
+
+#include "host/base/error.hpp"
+#include "host/base/text.hpp"
+#include "proto/wire.hpp"
+
+namespace pufstation::sim {
+namespace {
+
+const PufKind& kind_named(std::string_view name) {
+  std::vector<std::string> names;
+  for (const PufKind& kind : puf_kinds()) {
+    if (kind.name == name) return kind;
+    names.emplace_back(kind.name);
+  }
+  throw BadInput("there is no PUF '{}'; give --puf one of {}", name, list_some(names, 20));
+}
+
+}  // namespace
+
+std::span<const PufKind> puf_kinds() {
+  static const std::vector<PufKind> kinds = {
+      // Delay PUFs.
+
+      // Boolean networks.
+  };
+  return kinds;
+}
+
+PufSpec specify_puf(std::string_view name, const PufOptions& options) {
+  const PufKind& kind = kind_named(name);
+  const auto check = [&](bool given, std::string_view flag) {
+    if (given && kind.flags.find(flag) == kind.flags.npos) {
+      throw BadInput("{} does not apply to --puf {}; leave it out", flag, name);
+    }
+  };
+  check(options.xor_width.value_or(1) != 1, "--xor");
+  check(options.loops.has_value(), "--loops");
+  check(options.wiring.has_value(), "--wiring");
+  check(options.upper_xor.has_value(), "--upper-xor");
+  PufSpec puf = kind.specify(options);
+  puf.name = kind.name;
+  puf.fabric = kind.fabric;
+  return puf;
+}
+
+std::unique_ptr<Chip> make_chip(const PufSpec& puf, const ChipConditions& conditions) {
+  return kind_named(puf.name).make_chip(puf, conditions);
+}
+
+std::string chip_serial(std::uint32_t number) { return fmt::format("SIM-{:04}", number + 1); }
+
+}  // namespace pufstation::sim
