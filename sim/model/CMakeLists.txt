@@ -1,0 +1,1 @@
+pufstation_room(model_board link physics)

@@ -1,0 +1,2 @@
+pufstation_tests(link link Boost::headers)
+pufstation_fuzzer(frame link)
