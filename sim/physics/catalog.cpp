@@ -3,6 +3,7 @@
 #include "host/base/error.hpp"
 #include "host/base/text.hpp"
 #include "proto/wire.hpp"
+#include "sim/physics/hbn/hbn.hpp"
 
 namespace pufstation::sim {
 namespace {
@@ -23,6 +24,8 @@ std::span<const PufKind> puf_kinds() {
       // Delay PUFs.
 
       // Boolean networks.
+      {"hbn", wire::kFabricHbn, "Hybrid Boolean Network: a chaotic net of XOR gates", "--wiring",
+       specify_hbn, make_hbn_chip},
   };
   return kinds;
 }

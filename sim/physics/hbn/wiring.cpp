@@ -82,11 +82,15 @@ Graph self_reading_graph(std::uint32_t nodes, Random& random) {
 
 }  // namespace
 
-std::vector<HbnNodeInputs> hbn_inputs(std::uint32_t nodes, HbnWiring wiring) {
+void check_hbn_size(std::uint32_t nodes) {
   if (nodes < kFewestHbnNodes || nodes > kMostHbnNodes) {
     throw BadInput("an HBN cannot have {} nodes; give --bits from {} to {}", nodes, kFewestHbnNodes,
                    kMostHbnNodes);
   }
+}
+
+std::vector<HbnNodeInputs> hbn_inputs(std::uint32_t nodes, HbnWiring wiring) {
+  check_hbn_size(nodes);
   Random random(derive_seed(kWiringSeed, nodes, wiring));
   return wiring == HbnWiring::kRegular ? regular_graph(nodes, random)
                                        : self_reading_graph(nodes, random);

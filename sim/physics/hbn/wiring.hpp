@@ -17,6 +17,9 @@ enum class HbnWiring : std::uint8_t {
 inline constexpr std::uint32_t kFewestHbnNodes = 4;
 inline constexpr std::uint32_t kMostHbnNodes = 8192;
 
+// Throws BadInput outside that range.
+void check_hbn_size(std::uint32_t nodes);
+
 using HbnNodeInputs = std::array<std::uint32_t, 3>;
 
 // The three distinct nodes whose XOR drives each node. Node i holds challenge and response bit i
