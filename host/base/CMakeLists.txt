@@ -1,1 +1,1 @@
-pufstation_room(base fmt::fmt PkgConfig::sodium)
+pufstation_room(base Boost::headers fmt::fmt PkgConfig::sodium)

@@ -1,6 +1,7 @@
 #include "host/base/text.hpp"
 
 #include <algorithm>
+#include <boost/locale/encoding_utf.hpp>
 #include <charconv>
 #include <set>
 
@@ -64,7 +65,7 @@ std::string list_some(const std::vector<std::string>& names, std::size_t most) {
 }
 
 std::string printable(std::string_view text) {
-  std::string shown(text);
+  std::string shown = boost::locale::conv::utf_to_utf<char>(text.data(), text.data() + text.size());
   std::ranges::replace_if(
       shown, [](unsigned char letter) { return letter < ' ' || letter == 0x7F; }, '?');
   return shown;

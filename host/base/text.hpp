@@ -21,7 +21,7 @@ std::string format_numbers(const std::vector<std::uint32_t>& ascending);
 // "a, b, c and 12 more".
 std::string list_some(const std::vector<std::string>& names, std::size_t most = 8);
 
-// Users' text with control characters replaced, safe for a terminal or a log line.
+// Users' text as valid UTF-8 without control characters: safe for a terminal, a log or a message.
 std::string printable(std::string_view text);
 
 }  // namespace pufstation

@@ -24,6 +24,12 @@ class FrameDecoder {
   // call, or consumes all of it and keeps the unfinished part.
   std::optional<Frame> next(ByteSpan& wire);
 
+  // For a board that now waits its turn among thousands.
+  void release_memory() {
+    escaped_.shrink_to_fit();
+    body_ = Bytes();
+  }
+
   std::uint64_t damaged_frames() const { return damaged_frames_; }
 
  private:

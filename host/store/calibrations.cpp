@@ -1,0 +1,30 @@
+#include "host/store/calibrations.hpp"
+
+namespace pufstation::store {
+
+Tuning find_tuning(Database& database, std::string_view serial, std::string_view image) {
+  Statement row =
+      database.query("SELECT steps FROM tunings WHERE serial = ? AND image = ?", serial, image);
+  Tuning tuning;
+  if (row.step()) row.read(tuning);
+  return tuning;
+}
+
+void save_tuning(Database& database, std::string_view serial, std::string_view image,
+                 const Tuning& tuning) {
+  database.execute("REPLACE INTO tunings VALUES (?, ?, ?, ?)", serial, image, tuning, now_utc());
+}
+
+std::uint32_t default_delay(Database& database, std::string_view image, const PufSpec& puf) {
+  Statement row =
+      database.query("SELECT delay FROM best_delays WHERE image = ? AND puf = ?", image, puf.name);
+  return row.step() ? row.integer(0) : puf.default_delay;
+}
+
+void save_best_delay(Database& database, std::string_view image, std::string_view puf_name,
+                     std::uint32_t delay, std::string_view run_name) {
+  database.execute("REPLACE INTO best_delays VALUES (?, ?, ?, ?, ?)", image, puf_name, delay,
+                   run_name, now_utc());
+}
+
+}  // namespace pufstation::store

@@ -1,0 +1,19 @@
+#pragma once
+
+#include "host/base/settings.hpp"
+#include "host/store/sqlite.hpp"
+
+// Settings that were found by measuring, kept for the image on which they hold.
+namespace pufstation::store {
+
+// Empty if the board has not been calibrated with this image.
+Tuning find_tuning(Database& database, std::string_view serial, std::string_view image);
+void save_tuning(Database& database, std::string_view serial, std::string_view image,
+                 const Tuning& tuning);
+
+// What tune-delay chose for this image, or else the PUF's own default.
+std::uint32_t default_delay(Database& database, std::string_view image, const PufSpec& puf);
+void save_best_delay(Database& database, std::string_view image, std::string_view puf_name,
+                     std::uint32_t delay, std::string_view run_name);
+
+}  // namespace pufstation::store
