@@ -11,8 +11,6 @@
 namespace pufstation::sim {
 namespace {
 
-// Part of every model image's identity. Raise it when a chip's responses change.
-constexpr std::uint64_t kPhysicsVersion = 1;
 constexpr std::uint8_t kTuningRange = 31;
 
 link::Identity identity_of(const PufSpec& puf) {

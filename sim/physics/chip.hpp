@@ -9,6 +9,9 @@
 
 namespace pufstation::sim {
 
+// Part of every simulated image's identity. Raise it when a chip's responses change.
+inline constexpr std::uint64_t kPhysicsVersion = 1;
+
 // Which simulated chip, and its surroundings. The chip itself depends on the first two alone.
 struct ChipConditions {
   std::uint64_t fleet_seed = 1;

@@ -1,0 +1,16 @@
+../proto/wire_pkg.sv
+station_pkg.sv
+link/crc_pkg.sv
+link/byte_fifo.sv
+link/frame_receiver.sv
+link/frame_sender.sv
+link/serial_link.sv
+link/uart_receiver.sv
+link/uart_transmitter.sv
+measure/reply_writer.sv
+measure/request_decoder.sv
+measure/response_synchroniser.sv
+measure/sequencer.sv
+measure/vote_counter.sv
+measure/voter.sv
+station.sv

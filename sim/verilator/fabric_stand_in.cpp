@@ -1,0 +1,133 @@
+#include "sim/verilator/fabric_stand_in.hpp"
+
+#include <algorithm>
+
+#include "host/base/random.hpp"
+#include "proto/wire.hpp"
+
+namespace pufstation::sim {
+namespace {
+
+// A batch fills the SIMD lanes, stays in the cache and takes a few hundredths of a second at most.
+constexpr std::size_t kBatchTrajectories = 4096;
+constexpr std::size_t kBatchBytes = std::size_t{256} << 10;
+
+// Bytes hold position 1 in their highest bit, wires in their lowest.
+constexpr std::uint64_t reverse_each_byte(std::uint64_t word) {
+  word = (word & 0xF0F0F0F0F0F0F0F0) >> 4 | (word & 0x0F0F0F0F0F0F0F0F) << 4;
+  word = (word & 0xCCCCCCCCCCCCCCCC) >> 2 | (word & 0x3333333333333333) << 2;
+  return (word & 0xAAAAAAAAAAAAAAAA) >> 1 | (word & 0x5555555555555555) << 1;
+}
+
+FabricStandIn::Wires to_wires(ByteSpan bytes) {
+  FabricStandIn::Wires wires{};
+  if (bytes.size() == 1) return {reverse_each_byte(bytes[0])};
+  std::memcpy(wires.data(), bytes.data(), bytes.size());
+  std::ranges::transform(wires, wires.begin(), reverse_each_byte);
+  return wires;
+}
+
+}  // namespace
+
+void FabricStandIn::begin_request(std::uint8_t variant, std::uint16_t challenge_bits,
+                                  std::uint16_t run_cycles) {
+  payload_ = std::exchange(arriving_, {});
+  request_ = link::decode_measure(payload_);
+  run_cycles_ = run_cycles;
+  choose_chip(variant, challenge_bits);
+
+  expected_.fabric = request_.fabric;
+  expected_.chains = ((1U << request_.chains) - 1) << request_.first_chain;
+  expected_.tuning = link::load<std::uint64_t>(payload_, wire::kMeasureTuning);
+  challenge_mask_ = to_wires(Bytes(bytes_for(challenge_bits), 0xFF));
+  series_length_ = std::size_t{request_.votes} * request_.rounds;
+  challenge_ = delay_ = evaluation_ = batch_left_ = 0;
+}
+
+void FabricStandIn::choose_chip(std::uint8_t variant, std::uint16_t challenge_bits) {
+  if (puf_.fabric == request_.fabric && puf_.chains == request_.chains) return;
+  const auto kinds = puf_kinds();
+  const auto kind = std::ranges::find(kinds, request_.fabric, &PufKind::fabric);
+  if (kind == kinds.end()) {
+    throw Failure("rtl/images.svh lists fabric {}, which has no physics; add it to the catalog",
+                  request_.fabric);
+  }
+  PufOptions options{.bits = challenge_bits, .xor_width = request_.chains};
+  if (request_.fabric == wire::kFabricHbn && variant == wire::kWiringSelf) options.wiring = "self";
+  puf_ = specify_puf(kind->name, options);
+  chip_ = make_chip_(puf_);
+}
+
+bool FabricStandIn::evaluate(const Launch& launch, Wires& response) {
+  if (evaluation_ == 0) begin_series();
+  std::uint64_t wrong_wires = 0;
+  for (std::size_t word = 0; word < challenge_mask_.size(); ++word) {
+    wrong_wires |= (launch.challenge[word] ^ expected_.challenge[word]) & challenge_mask_[word];
+  }
+  if (wrong_wires != 0 || launch.fabric != expected_.fabric || launch.chains != expected_.chains ||
+      launch.tuning != expected_.tuning || launch.tap != expected_.tap) {
+    throw Failure("the RTL drove its fabric otherwise than requested; check rtl/measure");
+  }
+
+  if (batch_left_ == 0) fetch();
+  const std::size_t response_bytes = bytes_for(puf_.response_bits);
+  response = to_wires(ByteSpan(batch_).subspan(batch_at_, response_bytes));
+  batch_at_ += response_bytes;
+  --batch_left_;
+
+  if (++evaluation_ == series_length_) {
+    evaluation_ = 0;
+    if (++delay_ == request_.delays.size()) {
+      delay_ = 0;
+      ++challenge_;
+    }
+  }
+  // The physics says how many did not settle, not which; the RTL only counts them.
+  if (unsettled_left_ == 0) return true;
+  --unsettled_left_;
+  return false;
+}
+
+void FabricStandIn::begin_series() {
+  if (challenge_ >= request_.count) {
+    throw Failure("the RTL ran more evaluations than requested; check rtl/measure");
+  }
+  const std::size_t challenge_bytes = bytes_for(puf_.challenge_bits);
+  expected_.challenge =
+      to_wires(request_.challenges.subspan(challenge_ * challenge_bytes, challenge_bytes));
+  expected_.tap = std::max(request_.delays[delay_], 1U) - 1;
+}
+
+// Each vote is asked for as a round of one vote, so a batch lies in the order of the launches.
+void FabricStandIn::fetch() {
+  const std::size_t challenge_bytes = bytes_for(puf_.challenge_bits);
+  const std::size_t response_bytes = bytes_for(puf_.response_bits);
+  Query query{.count = 1,
+              .delays = request_.delays,
+              .rounds = static_cast<std::uint32_t>(series_length_),
+              .first_chain = request_.first_chain,
+              .settle_cycles = run_cycles_,
+              .tuning = request_.tuning,
+              .noise_seed = noise_seed_,
+              .first_index = request_.first_index + challenge_};
+  if (series_length_ <= kBatchTrajectories) {
+    const std::size_t series_bytes = series_length_ * query.delays.size() * response_bytes;
+    query.count = std::clamp<std::size_t>(
+        std::min(kBatchTrajectories / series_length_, kBatchBytes / series_bytes), 1,
+        request_.count - challenge_);
+  } else {
+    query.delays = query.delays.subspan(delay_, 1);
+    query.rounds = std::min(kBatchTrajectories, series_length_ - evaluation_);
+    query.noise_seed = derive_seed(noise_seed_, query.delays[0], evaluation_);
+  }
+  query.challenges =
+      request_.challenges.subspan(challenge_ * challenge_bytes, query.count * challenge_bytes);
+
+  const ReadoutLayout layout{query.delays.size(), query.rounds, response_bytes, 0};
+  batch_.assign(query.count * layout.challenge_bytes(), 0);
+  unsettled_left_ = chip_->measure(query, {layout, batch_});
+  batch_left_ = batch_.size() / response_bytes;
+  batch_at_ = 0;
+}
+
+}  // namespace pufstation::sim

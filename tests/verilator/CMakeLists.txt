@@ -1,0 +1,1 @@
+pufstation_tests(verilator verilator_board model_board)
