@@ -1,0 +1,206 @@
+#include "host/exchange/text/bit_decoder.hpp"
+
+#include <algorithm>
+#include <array>
+#include <charconv>
+#include <cstring>
+
+#include "host/exchange/names.hpp"
+
+namespace pufstation::exchange {
+namespace {
+
+constexpr std::uint8_t kGap = 16;
+constexpr std::uint8_t kForeign = 32;
+
+// A hexadecimal digit's value, or the letter's class. Gaps group digits, as in "DE_AD" or "[1, 0]".
+constexpr auto kLetters = [] {
+  std::array<std::uint8_t, 256> letters{};
+  letters.fill(kForeign);
+  for (std::uint8_t value = 0; value < 16; ++value) {
+    letters["0123456789abcdef"[value]] = letters["0123456789ABCDEF"[value]] = value;
+  }
+  for (const char gap : std::string_view(" \t\n_:,;[]()'")) letters[gap] = kGap;
+  return letters;
+}();
+
+std::uint8_t class_of(char letter) { return kLetters[static_cast<std::uint8_t>(letter)]; }
+
+// Appends bits to a buffer that is known to be large enough. Cheap to copy, which undoes.
+struct Packer {
+  std::uint8_t* target;
+  std::size_t bits = 0;
+  std::uint32_t recent = 0;
+
+  // At most 8 bits.
+  void push(std::uint32_t value, std::size_t count) {
+    recent = recent << count | value;
+    const std::uint32_t aligned = recent << (16 - bits % 8 - count);
+    target[bits / 8] = aligned >> 8;
+    target[bits / 8 + 1] = aligned;
+    bits += count;
+  }
+};
+
+bool push_binary_digits(Packer& packer, std::string_view text) {
+  constexpr std::uint64_t kLowBits = 0x0101010101010101;
+  constexpr std::uint64_t kGather = 0x8040201008040201;  // byte i's low bit to bit 63 - i
+  std::size_t at = 0;
+  for (; at + 8 <= text.size(); at += 8) {
+    std::uint64_t word = 0;
+    std::memcpy(&word, &text[at], 8);
+    if ((word & ~kLowBits) != kLowBits * '0') return false;
+    packer.push((word & kLowBits) * kGather >> 56, 8);
+  }
+  for (; at < text.size(); ++at) {
+    if ((text[at] & ~1) != '0') return false;
+    packer.push(text[at] & 1, 1);
+  }
+  return true;
+}
+
+bool push_hex_digits(Packer& packer, std::string_view text) {
+  if (text.size() > 2 && text[0] == '0' && (text[1] | 0x20) == 'x') text.remove_prefix(2);
+  std::size_t at = 0;
+  for (; at + 2 <= text.size(); at += 2) {
+    const std::uint8_t high = class_of(text[at]);
+    const std::uint8_t low = class_of(text[at + 1]);
+    if ((high | low) >= kGap) return false;
+    packer.push(high << 4 | low, 8);
+  }
+  if (at == text.size()) return true;
+  if (class_of(text[at]) >= kGap) return false;
+  packer.push(class_of(text[at]), 4);
+  return true;
+}
+
+bool push_plain_sign(Packer& packer, std::string_view text) {
+  // Random signs defeat branch prediction, so both spellings take one path.
+  const int negative = text.front() == '-' ? 1 : 0;
+  if (text.size() != 1U + negative || text.back() != '1') return false;
+  packer.push(negative, 1);
+  return true;
+}
+
+// "1.0", "-1", "true" and their like. Without a sign or a point, "1e0" is hexadecimal.
+std::optional<double> spelled_value(std::string_view word) {
+  if (std::ranges::all_of(word, [](char letter) { return class_of(letter) < kGap; })) return {};
+  if (const std::optional<double> number = parse_number(word)) return number;
+  const std::string lower = lower_case(word);
+  if (lower == "true" || lower == "false") return lower == "true" ? 1 : 0;
+  return std::nullopt;
+}
+
+bool push_word(Packer& packer, Encoding encoding, std::string_view word) {
+  if (encoding == Encoding::kHex) return push_hex_digits(packer, word);
+  if (encoding == Encoding::kBytes) {
+    const std::uint64_t value = parse_whole_number(word).value_or(256);
+    packer.push(value & 0xFF, 8);
+    return value < 256;
+  }
+  const bool signs = encoding == Encoding::kSigns;
+  if (!signs && word.size() > 2 && word.starts_with("0b")) word.remove_prefix(2);
+  if (Packer tried = packer;
+      signs ? push_plain_sign(tried, word) : push_binary_digits(tried, word)) {
+    packer = tried;
+    return true;
+  }
+  const std::optional<double> value = spelled_value(word);
+  const double one = signs ? -1 : 1;
+  packer.push(value == one ? 1 : 0, 1);
+  return value == one || value == (signs ? 1 : 0);
+}
+
+bool push_words(Packer& packer, Encoding encoding, std::string_view cell) {
+  const std::size_t bits_before = packer.bits;
+  for (std::size_t start = 0, end = 0; start < cell.size(); start = ++end) {
+    while (end < cell.size() && class_of(cell[end]) != kGap) ++end;
+    if (end > start && !push_word(packer, encoding, cell.substr(start, end - start))) return false;
+  }
+  return packer.bits > bits_before;
+}
+
+// Nearly every cell is one plain word, which `push_plain` takes without looking for gaps.
+template <class PushPlain>
+std::size_t pack(std::uint8_t* target, Encoding encoding, Cells cells, PushPlain push_plain) {
+  Packer packer{target};
+  for (const std::string_view cell : cells) {
+    if (cell.empty()) return 0;
+    Packer before = packer;
+    if (push_plain(packer, cell)) continue;
+    if (!push_words(before, encoding, cell)) return 0;
+    packer = before;
+  }
+  return packer.bits;
+}
+
+// Right-aligns the number in `cell` within `bits` bits; false if it is none or does not fit.
+bool pack_number(std::span<std::uint8_t> target, Encoding encoding, std::string_view cell,
+                 std::size_t bits) {
+  Bytes digits(cell.size() + 10);
+  Packer packer{digits.data()};
+  if (encoding == Encoding::kHexNumber) {
+    if (!push_words(packer, Encoding::kHex, cell)) return false;
+  } else {
+    std::uint64_t value = 0;
+    const auto [end, error] = std::from_chars(cell.data(), cell.data() + cell.size(), value);
+    if (error != std::errc() || end != cell.data() + cell.size()) return false;
+    for (int shift = 56; shift >= 0; shift -= 8) packer.push((value >> shift) & 0xFF, 8);
+  }
+  const std::size_t kept = std::min(bits, packer.bits);
+  for (std::size_t bit = 0; bit < packer.bits - kept; ++bit) {
+    if (get_bit(digits, bit)) return false;
+  }
+  std::ranges::fill(target.first(bytes_for(bits)), 0);
+  copy_bits(digits, packer.bits - kept, target, bits - kept, kept);
+  return true;
+}
+
+}  // namespace
+
+std::size_t BitDecoder::decode(Encoding encoding, Cells cells, std::size_t number_bits) {
+  std::size_t most_bytes = bytes_for(number_bits) + 2;
+  for (const std::string_view cell : cells) most_bytes += cell.size();
+  if (bytes_.size() < most_bytes) bytes_.resize(most_bytes);
+
+  std::size_t bits = 0;
+  switch (encoding) {
+    case Encoding::kBits:
+      bits = pack(bytes_.data(), encoding, cells,
+                  [](Packer& packer, auto cell) { return push_binary_digits(packer, cell); });
+      break;
+    case Encoding::kSigns:
+      bits = pack(bytes_.data(), encoding, cells,
+                  [](Packer& packer, auto cell) { return push_plain_sign(packer, cell); });
+      break;
+    case Encoding::kHex:
+      bits = pack(bytes_.data(), encoding, cells,
+                  [](Packer& packer, auto cell) { return push_hex_digits(packer, cell); });
+      break;
+    case Encoding::kBytes:
+      bits = pack(bytes_.data(), encoding, cells, [](Packer&, auto) { return false; });
+      break;
+    default:
+      if (cells.size() == 1 && pack_number(bytes_, encoding, cells[0], number_bits)) {
+        bits = number_bits;
+      }
+  }
+  used_ = bytes_for(bits);
+  return bits;
+}
+
+bool looks_like_bits(std::string_view cell) {
+  BitDecoder decoder;
+  return std::ranges::any_of(std::array{Encoding::kBits, Encoding::kHex, Encoding::kSigns},
+                             [&](Encoding each) {
+                               return decoder.decode(each, {&cell, 1}) > 0;
+                             });
+}
+
+bool is_single_bit(std::string_view cell) {
+  if (cell.size() == 1) return cell == "0" || cell == "1";
+  const std::optional<double> value = spelled_value(cell);
+  return value == 0 || value == 1 || value == -1;
+}
+
+}  // namespace pufstation::exchange

@@ -1,0 +1,182 @@
+#include "host/exchange/text/outline.hpp"
+
+#include <algorithm>
+#include <array>
+#include <cctype>
+#include <map>
+#include <set>
+
+#include "host/exchange/names.hpp"
+#include "host/exchange/text/bit_decoder.hpp"
+#include "host/exchange/text/column_names.hpp"
+
+namespace pufstation::exchange {
+namespace {
+
+constexpr std::array<char, 6> kSeparators = {';', ',', '\t', '|', kBlanks, kNoSeparator};
+constexpr std::size_t kMostTitles = 100;
+
+// Lines from the end of the sample: the least likely to be titles.
+std::vector<Line> typical_lines(std::span<const Line> sample) {
+  const std::size_t wanted =
+      std::clamp<std::size_t>(sample.size() / 3, sample.size() > 2 ? 3 : 1, 15);
+  std::vector<Line> lines;
+  for (auto line = sample.rbegin(); line != sample.rend() && lines.size() < wanted; ++line) {
+    if (!is_comment(line->text)) lines.push_back(*line);
+  }
+  if (lines.empty()) lines.push_back(sample.back());
+  return lines;
+}
+
+struct Widths {
+  std::size_t filled = 0;  // the commonest count of cells, up to the last that holds anything
+  std::size_t widest = 0;
+};
+
+Widths widths_of(std::span<const Line> typical, Splitter& splitter) {
+  std::map<std::size_t, std::size_t> lines_by_width;
+  Widths widths;
+  for (const Line& line : typical) {
+    const Cells cells = splitter.split(line);
+    ++lines_by_width[without_empty_tail(cells).size()];
+    widths.widest = std::max(widths.widest, cells.size());
+  }
+  std::size_t most = 0;
+  for (const auto& [width, count] : lines_by_width) {
+    if (count >= most) std::tie(widths.filled, most) = std::pair(width, count);
+  }
+  return widths;
+}
+
+// numpy.savetxt writes its header as a comment.
+Line uncommented(Line line) {
+  if (line.text.starts_with('#')) line.text.remove_prefix(1);
+  return line;
+}
+
+struct Header {
+  std::size_t line = 0;
+  std::size_t known_roles = 0;  // 0: none was found
+};
+
+// The best-named line above the data that has as many cells as the data.
+Header find_header(std::span<const Line> sample, Splitter& splitter, Widths widths) {
+  Header best;
+  std::size_t bits_column = 0;
+  for (std::size_t index = 0; index < std::min(sample.size(), kMostTitles); ++index) {
+    const Cells cells = splitter.split(uncommented(sample[index]));
+    if (cells.size() < widths.filled || without_empty_tail(cells).size() > widths.widest) continue;
+    std::set<Role> roles;
+    std::optional<std::size_t> column_of_bits;
+    std::size_t named_bits = 0;
+    for (std::size_t column = 0; column < cells.size(); ++column) {
+      if (cells[column].empty() || cells[column].front() < 'A') continue;
+      const Role role = interpret_name(cells[column]).role;
+      if (role != Role::kNone) roles.insert(role);
+      if (role <= Role::kResponse) column_of_bits = column;
+      // "c0" is a name and a hexadecimal byte; only a name that is not both marks a header.
+      if (role <= Role::kResponse && !looks_like_bits(cells[column])) ++named_bits;
+    }
+    if (best.known_roles > 0 && bits_column < cells.size() && looks_like_bits(cells[bits_column]) &&
+        named_bits == 0) {
+      break;
+    }
+    if (named_bits > 0 && roles.size() >= best.known_roles) {
+      best = {index, roles.size()};
+      bits_column = *column_of_bits;
+    }
+    const bool is_data = std::ranges::all_of(without_empty_tail(cells), looks_like_bits);
+    if (best.known_roles == 0 && is_data && index >= kMostTitles / 10) break;
+  }
+  return best;
+}
+
+// "0,1,2,3" or "c0,c1,c2,c3": numbered columns, as pandas writes them.
+bool counts_columns(Cells cells) {
+  std::set<std::uint64_t> numbers;
+  for (const std::string_view cell : cells) {
+    if (const auto number = interpret_name(cell).number) numbers.insert(*number);
+  }
+  return cells.size() >= 4 && numbers.size() == cells.size() && *numbers.begin() <= 1 &&
+         *numbers.rbegin() - *numbers.begin() + 1 == cells.size();
+}
+
+// Without a header, a damaged first row must not pass for a title. So a title has to be unlike the
+// data: mostly of other characters, or of some other characters and a very different length.
+bool is_title(const Line& line, std::span<const Line> typical) {
+  if (is_comment(line.text)) return true;
+  std::array<bool, 256> in_data{};
+  for (const char digit : std::string_view("0123456789")) in_data[digit] = true;
+  for (const Line& row : typical) {
+    if (row.number == line.number && typical.size() > 1) continue;
+    for (const unsigned char letter : row.text) in_data[letter] = true;
+  }
+  const std::size_t foreign = std::ranges::count_if(line.text, [&](unsigned char letter) {
+    return std::isalpha(letter) != 0 && std::isxdigit(letter) == 0;
+  });
+  const std::size_t familiar =
+      std::ranges::count_if(line.text, [&](unsigned char letter) { return in_data[letter]; });
+  const std::size_t size = line.text.size();
+  const std::size_t usual = typical.front().text.size();
+  const bool usual_length = 4 * size >= 3 * usual && 3 * size <= 4 * usual;
+  if (foreign < 2) return familiar == 0 && !looks_like_bits(line.text) && size > 2;
+  return !usual_length ? 10 * familiar < 9 * size : 10 * familiar < 6 * size || 3 * foreign > size;
+}
+
+void skip_titles(std::span<const Line> sample, std::span<const Line> typical, Outline& outline) {
+  Splitter splitter(outline.separator);
+  const auto holds_single_bits = [&](const Line& line) {
+    return std::ranges::all_of(without_empty_tail(splitter.split(line)), is_single_bit);
+  };
+  while (outline.first_row + 1 < std::min(sample.size(), kMostTitles)) {
+    const Line& line = sample[outline.first_row];
+    const bool numbers_columns = holds_single_bits(typical.front()) &&
+                                 counts_columns(without_empty_tail(splitter.split(line)));
+    if (!numbers_columns && !is_title(line, typical)) break;
+    ++outline.first_row;
+  }
+  outline.titles = outline.first_row;
+}
+
+}  // namespace
+
+Outline find_outline(const Lines& lines) {
+  const std::span<const Line> sample = lines.sample();
+  const std::vector<Line> typical = typical_lines(sample);
+  std::optional<Outline> outline;
+  Header best;
+  for (const char separator : kSeparators) {
+    Splitter splitter(separator);
+    const Widths widths = widths_of(typical, splitter);
+    // Only blanks can be taken for gaps within one value.
+    const bool plausible =
+        separator == kNoSeparator ? !outline || outline->separator == kBlanks : widths.filled > 1;
+    if (!plausible) continue;
+    const Header header = find_header(sample, splitter, widths);
+    if (outline && header.known_roles <= best.known_roles) continue;
+    best = header;
+    outline = {.separator = separator, .columns = widths.filled};
+  }
+  if (best.known_roles == 0) {
+    skip_titles(sample, typical, *outline);
+    return *outline;
+  }
+  Splitter splitter(outline->separator);
+  const Cells names = without_empty_tail(splitter.split(uncommented(sample[best.line])));
+  outline->header.assign(names.begin(), names.end());
+  outline->columns = std::max(outline->columns, names.size());
+  outline->header.resize(outline->columns);
+  outline->header_text = sample[best.line].text;
+  outline->titles = best.line;
+  outline->first_row = best.line + 1;
+  return *outline;
+}
+
+std::string_view describe_separator(char separator) {
+  constexpr std::array<std::string_view, kSeparators.size()> kDescriptions = {
+      "semicolon-separated", "comma-separated", "tab-separated",
+      "bar-separated",       "space-separated", "one-column"};
+  return kDescriptions[std::ranges::find(kSeparators, separator) - kSeparators.begin()];
+}
+
+}  // namespace pufstation::exchange
