@@ -44,6 +44,15 @@ void Readouts::reshape(std::size_t round_count, std::size_t challenge_count, std
   for (Responses& round : rounds) round.reshape(challenge_count, width);
 }
 
+void Readouts::append(const Readouts& more) {
+  const std::size_t held = challenges();
+  reshape(more.rounds.size(), held + more.challenges(), more.rounds.front().width());
+  for (std::size_t round = 0; round < rounds.size(); ++round) {
+    rounds[round].copy_from(more.rounds[round].bytes(), 0, held, more.challenges());
+  }
+  outvoted.insert(outvoted.end(), more.outvoted.begin(), more.outvoted.end());
+}
+
 void majority(std::span<const Responses> rounds, Responses& result) {
   result = rounds.front();
   if (rounds.size() <= 2) return;

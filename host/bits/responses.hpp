@@ -58,6 +58,8 @@ struct Readouts {
 
   std::size_t challenges() const { return rounds.empty() ? 0 : rounds.front().count(); }
   void reshape(std::size_t round_count, std::size_t challenge_count, std::size_t width);
+  // Adds the readouts of the challenges that follow.
+  void append(const Readouts& more);
 
   bool operator==(const Readouts&) const = default;
 };

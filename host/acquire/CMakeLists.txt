@@ -1,0 +1,1 @@
+pufstation_room(acquire link store Boost::headers Threads::Threads)
