@@ -1,1 +1,1 @@
-pufstation_room(bits base)
+pufstation_room(bits base PkgConfig::highway)

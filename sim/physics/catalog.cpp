@@ -3,6 +3,7 @@
 #include "host/base/error.hpp"
 #include "host/base/text.hpp"
 #include "proto/wire.hpp"
+#include "sim/physics/delay/delay_pufs.hpp"
 #include "sim/physics/hbn/hbn.hpp"
 
 namespace pufstation::sim {
@@ -22,6 +23,18 @@ const PufKind& kind_named(std::string_view name) {
 std::span<const PufKind> puf_kinds() {
   static const std::vector<PufKind> kinds = {
       // Delay PUFs.
+      {"arbiter", wire::kFabricArbiter, "Arbiter: two signals race down a chain of switches",
+       "--xor", specify_arbiter, make_delay_chip},
+      {"ff-arbiter", wire::kFabricFeedForward,
+       "Feed-Forward Arbiter: the race sets some of its own switches", "--xor --loops",
+       specify_feed_forward, make_delay_chip},
+      {"interpose", wire::kFabricInterpose,
+       "Interpose: one XOR Arbiter adds a challenge bit to another", "--xor --upper-xor",
+       specify_interpose, make_delay_chip},
+      {"br", wire::kFabricBistableRing, "Bistable Ring: a ring of inverters falls into one state",
+       "--xor", specify_bistable_ring, make_delay_chip},
+      {"ro", wire::kFabricRingOscillator, "Ring Oscillator: which of two oscillators is faster", "",
+       specify_oscillators, make_delay_chip},
 
       // Boolean networks.
       {"hbn", wire::kFabricHbn, "Hybrid Boolean Network: a chaotic net of XOR gates", "--wiring",
