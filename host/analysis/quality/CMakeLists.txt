@@ -1,0 +1,1 @@
+pufstation_room(quality bits TBB::tbb)
