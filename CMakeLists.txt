@@ -15,6 +15,11 @@ add_subdirectory(proto)
 pufstation_add_rooms(host)
 pufstation_add_rooms(sim)
 
+# The daemon's operations are where all other rooms meet.
+get_property(rooms GLOBAL PROPERTY PUFSTATION_ROOMS)
+list(REMOVE_ITEM rooms daemon report)
+target_link_libraries(daemon PUBLIC ${rooms})
+
 if(PUFSTATION_TESTS)
   enable_testing()
   find_package(GTest REQUIRED)

@@ -20,6 +20,7 @@ function(pufstation_room name)
   add_library(${name} STATIC ${sources})
   pufstation_configure(${name})
   target_link_libraries(${name} PUBLIC ${ARGN})
+  set_property(GLOBAL APPEND PROPERTY PUFSTATION_ROOMS ${name})
 endfunction()
 
 # pufstation_tests(NAME LIBRARY...): every *_test.cpp in this folder, as the program NAME_test.

@@ -66,4 +66,8 @@ std::unique_ptr<Chip> make_chip(const PufSpec& puf, const ChipConditions& condit
 
 std::string chip_serial(std::uint32_t number) { return fmt::format("SIM-{:04}", number + 1); }
 
+std::uint32_t chip_number(std::string_view serial) {
+  return parse_count(serial.substr(serial.find('-') + 1), "a simulated serial", 1, UINT32_MAX) - 1;
+}
+
 }  // namespace pufstation::sim

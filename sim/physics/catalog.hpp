@@ -36,5 +36,6 @@ std::unique_ptr<Chip> make_chip(const PufSpec& puf, const ChipConditions& condit
 
 // "SIM-0001" for chip 0, under every fleet seed and for every kind of simulated board.
 std::string chip_serial(std::uint32_t number);
+std::uint32_t chip_number(std::string_view serial);
 
 }  // namespace pufstation::sim
