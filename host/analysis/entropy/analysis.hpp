@@ -1,0 +1,26 @@
+#pragma once
+
+#include "host/analysis/entropy/curves.hpp"
+#include "host/analysis/entropy/usable.hpp"
+
+namespace pufstation::entropy {
+
+// All that `analyze entropy` reports.
+struct Analysis {
+  Rates rates;
+  std::optional<double> average_rate;  // eq. 11: the same width at order 1
+  std::optional<UsableResponses> usable;
+  std::size_t sample_challenges = 0;
+  std::vector<SizePoint> by_order;
+  std::vector<SizePoint> by_width;
+  std::optional<AcrossChips> across_chips;
+  std::vector<std::string> cautions;
+};
+
+Analysis analyze(const Fleet& fleet, const Choice& choice, Progress& progress);
+
+// What a user should know of a rate that was measured so.
+std::vector<std::string> cautions_for(const Rate& rate, const Choice& choice,
+                                      const FleetShape& shape);
+
+}  // namespace pufstation::entropy

@@ -1,0 +1,21 @@
+// Fleets that the entropy analyses make for themselves.
+#pragma once
+
+#include "host/bits/fleet.hpp"
+
+namespace pufstation::entropy {
+
+// The reference responses to a fleet's first `challenges` challenges, in memory.
+MemoryFleet leading_sample(const Fleet& fleet, std::size_t challenges);
+
+// The same, with the boards in a random but repeatable order.
+MemoryFleet shuffled_sample(const Fleet& fleet, std::size_t challenges);
+
+// The same, with boards and challenges exchanged.
+MemoryFleet exchanged_sample(const Fleet& fleet, std::size_t challenges);
+
+// Fair independent bits, in responses of whole bytes.
+MemoryFleet fair_fleet(std::size_t boards, std::size_t challenges, std::size_t response_bits,
+                       std::uint64_t seed);
+
+}  // namespace pufstation::entropy

@@ -1,0 +1,225 @@
+#include "host/analysis/entropy/rate.hpp"
+
+#include "host/analysis/entropy/binary.hpp"
+#include "host/analysis/entropy/fleets.hpp"
+#include "host/base/error.hpp"
+
+namespace pufstation::entropy {
+namespace {
+
+constexpr std::size_t kSampleBits = 81'920;
+constexpr std::size_t kShuffledColumns = 1 << 17;
+
+Tally whole_tally(const Survey& survey, Symbols symbols, Control& control) {
+  return symbols.bits() == 1 ? control.tally_bits(survey.ones) : survey.whole;
+}
+
+double min_entropy_of(std::span<const std::uint64_t> ones) {
+  const std::size_t boards = ones.size() - 1;
+  Tally tally;
+  for (std::size_t count = 0; count <= boards; ++count) {
+    const auto commoner = static_cast<double>(std::max(count, boards - count));
+    tally.add(std::log2(static_cast<double>(boards) / commoner), ones[count]);
+  }
+  return *tally.mean();
+}
+
+// From a handful of boards, a bit's normalised estimate lies between 4 p (1 - p) and h(p), and the
+// jackknife cannot tell where. This is the most entropy that bits with such a mean can have.
+double most_entropy_behind(double rate) {
+  return binary_entropy((1 - std::sqrt(1 - std::min(rate, 1.0))) / 2);
+}
+
+}  // namespace
+
+Control make_control(const FleetShape& shape, Method method) {
+  if (shape.boards < 2) {
+    throw BadInput(
+        "entropy is estimated across boards, and the run has one; collect from at least "
+        "two, or see 'analyze chips' for a single chip");
+  }
+  if (shape.boards > kMostBoards) {
+    throw BadInput("entropy is estimated from at most {} boards, not {}; collect a smaller run",
+                   kMostBoards, shape.boards);
+  }
+  return {method, shape.boards};
+}
+
+Symbols choose_symbols(const FleetShape& shape, const Choice& choice, Control& control,
+                       Progress& progress) {
+  const Symbols least{choice.order.value_or(1), choice.width};
+  if (least.width > shape.response_bits) {
+    throw BadInput("--bits-per-response is {}, but a response has only {}; ask for fewer",
+                   least.width, shape.response_bits);
+  }
+  if (least.bits() > kMostSymbolBits) {
+    throw BadInput(
+        "--order {} and --bits-per-response {} make {}-bit symbols; keep their product "
+        "to {}",
+        least.order, least.width, least.bits(), kMostSymbolBits);
+  }
+  if (least.order > shape.challenges) {
+    throw BadInput(
+        "order {} needs as many challenges, and the run has {}; lower --order or collect "
+        "more",
+        least.order, shape.challenges);
+  }
+  if (choice.order) return least;
+  return {default_order(control, choice.width, shape.challenges, progress), choice.width};
+}
+
+std::size_t choose_sample(const FleetShape& shape, const Choice& choice, std::uint32_t order,
+                          std::size_t bits) {
+  constexpr std::size_t kMostBits = std::size_t{8} * 96 << 20;
+  const std::size_t most = std::max<std::size_t>(
+      order, kMostBits / (shape.boards * Responses::stride_bits(shape.response_bits)));
+  const std::size_t usual = std::max<std::size_t>(bits / shape.response_bits, 2 * order);
+  const std::size_t wanted =
+      std::min(choice.sample.value_or(std::min(usual, most)), shape.challenges);
+  if (wanted > most || wanted < order) {
+    throw BadInput("--sample must hold one group and fit in memory; for this run give {} to {}",
+                   order, most);
+  }
+  return wanted - wanted % order;
+}
+
+std::optional<Mean> response_bits_of(const Survey& survey, Symbols symbols,
+                                     std::size_t response_bits, Control& control) {
+  const Tally whole = whole_tally(survey, symbols, control);
+  const bool has_narrow = symbols.bits() > 1 && survey.narrow.columns() > 0;
+  if (!whole.mean() || (has_narrow && !survey.narrow.mean())) return std::nullopt;
+  // Further passes over the same responses are no further evidence.
+  const double repeats = symbols.bits() > 1 ? std::sqrt(static_cast<double>(survey.passes)) : 1;
+  return Mean{
+      symbols.per_response(response_bits, *whole.mean(), has_narrow ? *survey.narrow.mean() : 0),
+      symbols.per_response(response_bits, repeats * whole.error(), 0)};
+}
+
+RateMeter::RateMeter(const FleetShape& shape, const Choice& choice, Progress& progress)
+    : shape_(shape),
+      jackknife_(shape.boards),
+      control_(make_control(shape, choice.method)),
+      replicate_control_(choice.method, jackknife_.windows().empty()
+                                            ? shape.boards
+                                            : jackknife_.windows()[0].count) {
+  const Symbols symbols = choose_symbols(shape, choice, control_, progress);
+  sample_challenges_ = choose_sample(shape, choice, symbols.order, kSampleBits);
+  chosen_ = make_scale(symbols, progress);
+  first_order_ = symbols.bits() == 1 ? chosen_ : make_scale({}, progress);
+}
+
+RateMeter::Scale RateMeter::make_scale(Symbols symbols, Progress& progress) {
+  const auto columns_in = [&](std::size_t challenges) {
+    return challenges * shape_.response_bits / symbols.bits();
+  };
+  Scale scale{symbols, judge(control_, symbols.bits(), progress)};
+  const bool with_replicates =
+      !jackknife_.windows().empty() && scale.verdict.reach != Reach::kBlind;
+  const auto fair = [&](std::uint32_t bits) {
+    return bits == 0 ? Mean{}
+                     : control_.fair_symbol(bits, progress, 4 * columns_in(shape_.challenges));
+  };
+  const auto shift = [&](std::uint32_t bits) {
+    if (bits == 0 || !with_replicates) return 0.0;
+    return control_.fair_shift(bits, jackknife_.windows(), columns_in(sample_challenges_),
+                               progress);
+  };
+  const std::size_t width = shape_.response_bits;
+  const std::uint32_t narrow_bits = symbols.narrow_bits(width);
+  const Mean whole = fair(symbols.bits());
+  const Mean narrow = fair(narrow_bits);
+  scale.all_boards = {symbols.per_response(width, whole.value, narrow.value),
+                      symbols.per_response(width, whole.error, narrow.error)};
+  scale.fewer_boards = scale.all_boards.value +
+                       symbols.per_response(width, shift(symbols.bits()), shift(narrow_bits));
+  return scale;
+}
+
+// `sample` is the sample's survey with all boards, and then that of each replicate.
+Rate RateMeter::rate_of(const Scale& scale, const Survey& all, std::span<const Survey> sample) {
+  constexpr double kMostUndefined = 0.05;
+  const auto bits_of = [&](const Survey& survey, Control& control) {
+    return response_bits_of(survey, scale.symbols, shape_.response_bits, control);
+  };
+  Tally columns = whole_tally(all, scale.symbols, control_);
+  if (scale.symbols.bits() > 1) columns += all.narrow;
+  Rate rate{scale.symbols, columns.columns(), columns.undefined()};
+  rate.verdict = scale.verdict;
+  const std::optional<Mean> bits = bits_of(all, control_);
+  const double fair = scale.all_boards.value;
+  if (bits) rate.bits = bits->value;
+  if (fair > 0) rate.fair_bits = fair;
+  const double undefined = 1.0 * columns.undefined() / static_cast<double>(columns.columns());
+  if (rate.verdict.reach != Reach::kBlind && (!bits || undefined > kMostUndefined)) {
+    rate.verdict = {Reach::kBlind, fmt::format("pml_free is undefined for {:.0f} % of the symbols; "
+                                               "use cdm_dber",
+                                               100 * undefined)};
+  }
+  if (rate.verdict.reach == Reach::kBlind) return rate;
+
+  Figure& figure = rate.per_bit.emplace();
+  figure.value = bits->value / fair;
+  figure.least_error = std::hypot(bits->error, figure.value * scale.all_boards.error) / fair;
+  const double in_sample = bits_of(sample[0], control_).value_or(Mean{}).value / fair;
+  for (const Survey& replicate : sample.subspan(1)) {
+    const double fewer = bits_of(replicate, replicate_control_).value_or(Mean{}).value;
+    figure.shifts.push_back((scale.fewer_boards > 0 ? fewer / scale.fewer_boards : 0) - in_sample);
+  }
+  return rate;
+}
+
+void RateMeter::add_interval(Rate& rate) const {
+  constexpr std::uint64_t kLeastColumns = 10;
+  constexpr double kWidestInterval = 0.25;
+  if (!rate.per_bit) return;
+  Figure& figure = *rate.per_bit;
+  const std::size_t columns = shape_.challenges * shape_.response_bits / rate.symbols.bits();
+  if (columns < kLeastColumns) {
+    rate.verdict = {
+        Reach::kBlind,
+        fmt::format("the run holds only {} symbols a board; collect more challenges", columns)};
+    rate.per_bit.reset();
+    return;
+  }
+  if (rate.verdict.reach == Reach::kRough) return;
+  if (shape_.boards < kLeastJackknifeBoards) {
+    figure.slack_above = std::max(0.0, most_entropy_behind(figure.value) - figure.value);
+  }
+  rate.interval = jackknife_.interval(figure).limited(0, 1);
+  if (rate.is_sound() && rate.interval->high - rate.interval->low > kWidestInterval) {
+    rate.verdict = {Reach::kLoose,
+                    fmt::format("the rate may be anywhere from {:.2f} to {:.2f}; collect from more "
+                                "boards, or more challenges",
+                                rate.interval->low, rate.interval->high)};
+  }
+}
+
+Rates RateMeter::measure(const Fleet& fleet, const std::string& stage, Progress& progress) {
+  progress.begin(stage, shape_.challenges + sample_challenges_);
+  SurveyPlan plan{control_.method(), chosen_.symbols, {{0, shape_.boards}}, kShuffledColumns};
+  const Survey all = survey(fleet, plan, progress)[0];
+
+  plan.least_columns = 0;
+  if (chosen_.verdict.reach == Reach::kBlind) plan.symbols = {};
+  plan.windows.insert(plan.windows.end(), jackknife_.windows().begin(), jackknife_.windows().end());
+  const std::vector<Survey> sample =
+      survey(leading_sample(fleet, sample_challenges_), plan, progress);
+
+  Rates rates{rate_of(chosen_, all, sample), rate_of(first_order_, all, sample),
+              min_entropy_of(all.ones)};
+  if (rates.chosen.per_bit && rates.first_order.per_bit && chosen_.symbols.bits() > 1) {
+    // Biased bits pull a symbol's estimate down and unseen dependence lifts it. Their sum may
+    // hardly change with the boards, so the first gets an allowance of its own.
+    rates.chosen.per_bit->slack_above = std::max(0.0, -jackknife_.bias(*rates.first_order.per_bit));
+  }
+  add_interval(rates.chosen);
+  add_interval(rates.first_order);
+  const auto in_sample = [&](const Scale& scale) {
+    const auto bits = response_bits_of(sample[0], scale.symbols, shape_.response_bits, control_);
+    return bits.value_or(Mean{}).value / scale.all_boards.value;
+  };
+  if (rates.chosen.is_sound()) rates.matched_drop = in_sample(first_order_) - in_sample(chosen_);
+  return rates;
+}
+
+}  // namespace pufstation::entropy

@@ -1,0 +1,1 @@
+pufstation_tests(entropy entropy PkgConfig::highway TBB::tbb)
