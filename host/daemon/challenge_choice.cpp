@@ -3,18 +3,22 @@
 #include <bit>
 
 #include "host/bits/challenges.hpp"
+#include "host/exchange/challenge_file.hpp"
+#include "host/exchange/names.hpp"
 
 namespace pufstation::daemon {
 namespace {
 
 constexpr std::string_view kFilePrefix = "file:";
 
-ChosenChallenges from_file(const api::CollectRequest& request, std::size_t bits) {
+ChosenChallenges from_file(const api::CollectRequest& request, std::size_t bits, Call& call) {
   if (request.has_gray_restart() || request.has_min_distance()) {
     throw BadInput("--gray-restart and --min-distance do not apply to a file; leave them out");
   }
   const std::filesystem::path path = request.challenges().substr(kFilePrefix.size());
-  throw BadInput("cannot read {} as {}-bit challenges", path.string(), bits);
+  const auto warn = [&](const std::string& message) { call.warn(message); };
+  return {exchange::read_challenges(path, bits, warn),
+          std::string(kFilePrefix) + exchange::shown(path.filename().string())};
 }
 
 }  // namespace
@@ -22,7 +26,7 @@ ChosenChallenges from_file(const api::CollectRequest& request, std::size_t bits)
 ChosenChallenges choose_challenges(const api::CollectRequest& request, std::size_t bits,
                                    std::uint64_t seed, Call& call) {
   if (!request.has_challenges()) throw BadInput("--challenges is required, such as random:1000");
-  if (request.challenges().starts_with(kFilePrefix)) return from_file(request, bits);
+  if (request.challenges().starts_with(kFilePrefix)) return from_file(request, bits, call);
 
   ChallengePlan plan = ChallengePlan::parse(request.challenges(), bits, seed);
   plan.gray_restart = request.gray_restart();

@@ -5,7 +5,7 @@
 #include <string_view>
 #include <vector>
 
-// Users' text on its way into messages, board names, file names and spreadsheets.
+// Users' text on its way into messages, board names and file names.
 namespace pufstation::exchange {
 
 // Ends the name of a file whose format has no other place for the mark.
@@ -35,9 +35,5 @@ std::string numbered_name(std::string_view name, std::size_t index);
 
 // Distinct names, even where case is ignored, that cannot leave a folder or hide in it.
 std::vector<std::string> file_stems_for(const std::vector<std::string>& names);
-
-// A CSV cell that no spreadsheet takes for a formula, and the way back from its content.
-std::string to_csv_cell(std::string_view name);
-std::string_view from_csv_cell(std::string_view content);
 
 }  // namespace pufstation::exchange

@@ -41,11 +41,11 @@ TEST(Integers, ADamagedLineIsNamedEvenIfItIsTheFirst) {
   EXPECT_THROW(integers("# nothing\n"), BadInput);
 }
 
-TEST(Challenges, TheirLengthSettlesTheEncoding) {
+TEST(Challenges, AreReadInAnyEncoding) {
   const BitMatrix expected = BitMatrix::from_strings({"00010000", "00000001"});
-  for (const char* text : {"00010000\n00000001\n", "10\n01\n", "0x10\n0x01\n",
-                           "0001_0000\n0000_0001", "1 1 1 -1 1 1 1 1\n1 1 1 1 1 1 1 -1\n",
-                           "Challenge\n10\n01\n", "0,0,0,1,0,0,0,0\n0,0,0,0,0,0,0,1\n"}) {
+  for (const char* text : {"00010000\n00000001\n", "0x10\n0x01\n", "0001_0000\n0000_0001",
+                           "1 1 1 -1 1 1 1 1\n1 1 1 1 1 1 1 -1\n", "Challenge (hex)\n10\n01\n",
+                           "0,0,0,1,0,0,0,0\n0,0,0,0,0,0,0,1\n"}) {
     EXPECT_EQ(challenges(text, 8), expected) << text;
   }
 }
@@ -61,7 +61,12 @@ TEST(Challenges, AListKeepsItsRepeatsAndATableOfReadoutsDoesNot) {
             BitMatrix::from_strings({"01", "10"}));
 }
 
+TEST(Challenges, TheirLengthShowsACounterToBeHexadecimal) {
+  EXPECT_EQ(challenges("0\n1\n2\n", 4), BitMatrix::from_strings({"0000", "0001", "0010"}));
+}
+
 TEST(Challenges, OfAnotherLengthAreRefused) {
+  EXPECT_THROW(challenges("0101\n0110\n", 16), BadInput);  // though as hexadecimal they would fit
   EXPECT_THAT([] { challenges("0101\n0110\n", 64); },
               ThrowsMessage<BadInput>(HasSubstr("has 4 bits, not 64")));
 }

@@ -53,16 +53,15 @@ Cells Field::gather(Cells row) {
   return gathered_;
 }
 
-bool Field::fits(Encoding encoding, std::size_t found) const {
-  if (!width_given_) return found > 0;
+// Whether `found` is the given width, rounded up to whole digits or bytes.
+bool Field::rounds_up(Encoding encoding, std::size_t found) const {
   const bool grouped = encoding == Encoding::kHex || encoding == Encoding::kBytes;
-  return found == bits_ || (grouped && found > bits_ && bytes_for(found) == bytes_for(bits_));
+  return width_given_ && grouped && found >= bits_ && bytes_for(found) == bytes_for(bits_);
 }
 
-// Whole digits or bytes whose surplus bits are zero, as numpy.packbits leaves them.
+// The surplus bits must be zero, as numpy.packbits leaves them.
 bool Field::is_padded(std::size_t found) const {
-  return width_given_ && fits(encoding_, found) &&
-         (decoder_.bytes().back() & (0xFF >> (bits_ % 8))) == 0;
+  return rounds_up(encoding_, found) && (decoder_.bytes().back() & (0xFF >> (bits_ % 8))) == 0;
 }
 
 Encoding Field::detect_encoding(std::span<const SampleRow> sample, Encoding all_ones) {
@@ -72,7 +71,7 @@ Encoding Field::detect_encoding(std::span<const SampleRow> sample, Encoding all_
   bool surely_hex = width_given_;
   for (const SampleRow& row : sample) {
     const Cells cells = gather(row.cells);
-    const auto reads_as = [&](Encoding each) { return fits(each, decoder_.decode(each, cells)); };
+    const auto reads_as = [&](Encoding each) { return decoder_.decode(each, cells) > 0; };
     signs += reads_as(Encoding::kSigns) ? 1 : 0;
     if (reads_as(Encoding::kBits)) {
       ++bits;
@@ -85,7 +84,11 @@ Encoding Field::detect_encoding(std::span<const SampleRow> sample, Encoding all_
   }
   if (signs == sample.size() && bits == signs) return all_ones;
   if (signs > bits && signs >= only_hex) return Encoding::kSigns;
-  if (only_hex <= bits) return Encoding::kBits;
+  // A counter's first values are mostly 0s and 1s in hexadecimal too.
+  const bool hex_fits =
+      only_hex > 0 &&
+      rounds_up(Encoding::kHex, decoder_.decode(Encoding::kHex, gather(sample[0].cells)));
+  if (only_hex <= bits && !hex_fits) return Encoding::kBits;
   if (!surely_hex) {
     lines_.refuse(sample.front().line,
                   "{0}s such as '{1}' could be hexadecimal or decimal; add --{0}-encoding hex, "
@@ -119,7 +122,7 @@ void Field::refuse(Cells row, const Line& line, std::size_t found) {
   const std::string as_numbers = fmt::format("{} --{}-bits N", encoding_flag("hex-number"), name_);
   const std::string text = quote(row);
   if (text.empty()) lines_.refuse(line, "the {} is missing; correct or remove the row", name_);
-  if (found > 0 && fits(encoding_, found) && width_given_) {
+  if (rounds_up(encoding_, found)) {
     lines_.refuse(line, "the {} '{}' has ones after its first {} bits; pad with zeros at the end{}",
                   name_, text, bits_, or_else("these are numbers", encoding_flag("hex-number")));
   }

@@ -34,7 +34,7 @@ class Field {
 
  private:
   Cells gather(Cells row);
-  bool fits(Encoding encoding, std::size_t found) const;
+  bool rounds_up(Encoding encoding, std::size_t found) const;
   bool is_padded(std::size_t found) const;
   Encoding detect_encoding(std::span<const SampleRow> sample, Encoding all_ones);
   std::size_t commonest_width(std::span<const SampleRow> sample);

@@ -43,8 +43,8 @@ Table::Table(InputFile& file, const ReadOptions& options, Role wanted)
     assign_bare_roles(wanted);
   }
   if (!has(wanted)) {
-    file.refuse("no column is called {}; name one so{}", name_of(wanted),
-                options.has_flags ? ", or list the columns with --columns" : "");
+    file.refuse("no table with a {} column was found; name one so{}, or cut a log down to its data",
+                name_of(wanted), options.has_flags ? " or use --columns" : "");
   }
   for (std::size_t index = 0; index < outline_.first_row; ++index) lines_.next(line_);
   const std::span<const Line> titles = lines_.sample().first(outline_.titles);

@@ -1,6 +1,6 @@
 #include "host/exchange/text/table_reader.hpp"
 
-#include "host/exchange/limits.hpp"
+#include "host/base/csv_cell.hpp"
 #include "host/exchange/names.hpp"
 #include "host/exchange/text/table.hpp"
 

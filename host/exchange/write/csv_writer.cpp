@@ -1,6 +1,6 @@
 #include <fmt/format.h>
 
-#include "host/exchange/names.hpp"
+#include "host/base/csv_cell.hpp"
 #include "host/exchange/write/blocks.hpp"
 #include "host/exchange/write/staged_output.hpp"
 #include "host/exchange/write/writers.hpp"
