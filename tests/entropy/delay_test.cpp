@@ -53,6 +53,7 @@ TEST(Delay, RefinesAroundTheBestWithinTheTaps) {
   EXPECT_THAT(delays_to_refine(8, {}, Delays{5, 8, 11}, 20), ElementsAre(6, 7, 8, 9, 10));
   EXPECT_THAT(delays_to_refine(1, {}, Delays{1, 2}, 20), ElementsAre(1, 2));
   EXPECT_THAT(delays_to_refine(20, {}, Delays{19, 20}, 20), ElementsAre(19, 20));
+  EXPECT_THAT(delays_to_refine(17, {}, Delays{16, 17}, 20), ElementsAre(16, 17, 18, 19, 20));
 }
 
 TEST(Jackknife, GivesStudentsIntervalForAMean) {

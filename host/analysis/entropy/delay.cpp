@@ -41,11 +41,11 @@ std::vector<std::uint32_t> delays_to_refine(std::uint32_t best, std::span<const 
                                             std::span<const std::uint32_t> swept,
                                             std::uint32_t taps) {
   std::set<std::uint32_t> delays(tied.begin(), tied.end());
-  // The peak may lie anywhere short of the next delays that were swept.
+  // The peak may lie anywhere short of the next delays that were swept, or of the last tap.
   const auto at = std::ranges::find(swept, best);
-  const std::uint32_t first = at == swept.begin() ? best - 1 : std::min(at[-1] + 1, best - 1);
-  const std::uint32_t last = at + 1 == swept.end() ? best + 1 : std::max(at[1] - 1, best + 1);
-  for (std::uint32_t delay = std::max(first, 1U); delay <= std::min(last, taps); ++delay) {
+  const std::uint32_t first = at == swept.begin() ? 1 : std::min(at[-1] + 1, best - 1);
+  const std::uint32_t last = at + 1 == swept.end() ? taps : std::max(at[1] - 1, best + 1);
+  for (std::uint32_t delay = first; delay <= last; ++delay) {
     delays.insert(delay);
   }
   return {delays.begin(), delays.end()};
