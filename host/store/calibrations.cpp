@@ -27,4 +27,15 @@ void save_best_delay(Database& database, std::string_view image, std::string_vie
                    run_name, now_utc());
 }
 
+void merge_calibrations(Database& target, Database& source) {
+  for (Statement row = source.query("SELECT * FROM tunings"); row.step();) {
+    target.execute("INSERT OR IGNORE INTO tunings VALUES (?, ?, ?, ?)", row.text(0), row.text(1),
+                   row.blob(2), row.text(3));
+  }
+  for (Statement row = source.query("SELECT * FROM best_delays"); row.step();) {
+    target.execute("INSERT OR IGNORE INTO best_delays VALUES (?, ?, ?, ?, ?)", row.text(0),
+                   row.text(1), row.integer(2), row.text(3), row.text(4));
+  }
+}
+
 }  // namespace pufstation::store

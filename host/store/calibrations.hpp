@@ -16,4 +16,7 @@ std::uint32_t default_delay(Database& database, std::string_view image, const Pu
 void save_best_delay(Database& database, std::string_view image, std::string_view puf_name,
                      std::uint32_t delay, std::string_view run_name);
 
+// Adds those that `target` lacks. Its own stay, so that merging changes no station's defaults.
+void merge_calibrations(Database& target, Database& source);
+
 }  // namespace pufstation::store

@@ -106,8 +106,7 @@ bool BlockView::is_intact(const Run& run, const RunBoard& board, bool with_count
 }
 
 void BlockView::unpack(const Run& run, Range wanted, Readouts& readouts) const {
-  const std::size_t first = std::max(range.first, wanted.first);
-  const std::size_t count = std::min(range.end(), wanted.end()) - first;
+  const auto [first, count] = overlap(range, wanted);
   const std::size_t rounds = run.settings.rounds;
   for (std::size_t round = 0; round < rounds; ++round) {
     readouts.rounds[round].copy_from(responses.subspan(round * round_bytes(run, range.count)),

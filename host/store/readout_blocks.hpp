@@ -1,5 +1,7 @@
 #pragma once
 
+#include <algorithm>
+
 #include "host/bits/responses.hpp"
 #include "host/store/runs.hpp"
 
@@ -13,6 +15,11 @@ struct Range {
   std::size_t end() const { return first + count; }
   auto operator<=>(const Range&) const = default;
 };
+
+inline Range overlap(Range one, Range other) {
+  const std::size_t first = std::max(one.first, other.first);
+  return {first, std::max(first, std::min(one.end(), other.end())) - first};
+}
 
 // One row of readout_blocks; db/001/10_runs.sql gives the layout.
 struct BlockView {

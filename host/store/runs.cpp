@@ -73,10 +73,14 @@ void create_run(Database& database, Run& run, const BitMatrix& challenges) {
                      fields...);
   });
   run.id = database.last_id();
-  for (const std::string& tag : run.tags) {
+  add_tags(database, run, run.tags);
+  write_challenges(database, run, challenges);
+}
+
+void add_tags(Database& database, const Run& run, const std::vector<std::string>& tags) {
+  for (const std::string& tag : tags) {
     database.execute("INSERT OR IGNORE INTO run_tags VALUES (?, ?)", run.id, tag);
   }
-  write_challenges(database, run, challenges);
 }
 
 void delete_run(Database& database, const Run& run) {

@@ -52,6 +52,7 @@ struct RunBoard {
 void require_free_name(Database& database, std::string_view name);
 // Data without challenges passes a matrix of width 0 that has a row for each.
 void create_run(Database& database, Run& run, const BitMatrix& challenges);
+void add_tags(Database& database, const Run& run, const std::vector<std::string>& tags);
 void delete_run(Database& database, const Run& run);
 
 std::vector<Run> list_runs(Database& database);

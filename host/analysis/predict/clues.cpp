@@ -1,0 +1,120 @@
+#include "host/analysis/predict/clues.hpp"
+
+#include <tbb/parallel_for.h>
+
+#include <Eigen/Cholesky>
+
+#include "host/analysis/predict/held_out.hpp"
+#include "host/base/error.hpp"
+
+namespace pufstation::predict {
+namespace {
+
+// Blending chips is quadratic in their number, so these bound the sample.
+constexpr std::size_t kMostBoards = 256;
+constexpr std::size_t kMostPositions = 256;
+constexpr std::size_t kMostBitsPerBoard = std::size_t{1} << 17;
+constexpr std::size_t kMostChallenges = 32768;
+// Far enough back to reach the base of a flip set.
+constexpr std::size_t kLeastLookBack = 64;
+
+std::vector<std::size_t> nearest_earlier(const BitMatrix& challenges,
+                                         const std::vector<std::size_t>& used) {
+  const std::size_t look_back = std::max(kLeastLookBack, 2 * challenges.width());
+  std::vector<std::size_t> nearest(used.size());
+  tbb::parallel_for(std::size_t{1}, used.size(), [&](std::size_t index) {
+    std::uint64_t least = UINT64_MAX;
+    for (std::size_t back = 1; back <= std::min(index, look_back) && least > 1; ++back) {
+      const std::uint64_t distance =
+          hamming_distance(challenges.row(used[index]), challenges.row(used[index - back]));
+      if (distance < least) std::tie(least, nearest[index]) = std::pair(distance, index - back);
+    }
+  });
+  return nearest;
+}
+
+}  // namespace
+
+Clues::Clues(const Fleet& fleet, Progress& progress) {
+  const FleetShape& shape = fleet.shape();
+  positions_ = std::min(shape.response_bits, kMostPositions);
+  const std::size_t leading =
+      std::min({shape.challenges, kMostBitsPerBoard / positions_, kMostChallenges});
+  const BitMatrix challenges = fleet.challenges(0, leading);
+  const std::vector<std::size_t> used = first_occurrences(challenges);
+  if (used.size() < kLeastChallenges) {
+    throw BadInput(
+        "prediction needs at least {} different challenges, and the run has {}; collect more",
+        kLeastChallenges, used.size());
+  }
+  nearest_ = nearest_earlier(challenges, used);
+
+  const std::size_t board_count = std::min(shape.boards, kMostBoards);
+  decltype(signs_) by_board(used.size() * positions_, board_count);
+  tbb::parallel_for(std::size_t{0}, board_count, [&](std::size_t board) {
+    Responses responses;
+    fleet.read_reference(board, 0, leading, responses);
+    std::int8_t* sign = by_board.col(board).data();
+    for (const std::size_t index : used) {
+      for (std::size_t position = 0; position < positions_; ++position) {
+        const std::size_t spread_out = positions_ == shape.response_bits
+                                           ? position
+                                           : position * shape.response_bits / positions_;
+        *sign++ = static_cast<std::int8_t>(2 * int{responses.bit(index, spread_out)} - 1);
+      }
+    }
+  });
+  signs_ = by_board.transpose();
+  learn_history(progress);
+}
+
+// One inverse gives every chip's ridge regression on all the others.
+void Clues::learn_history(Progress& progress) {
+  constexpr Eigen::Index kColumnsAtOnce = 2048;
+  const auto columns = static_cast<Eigen::Index>(history_end() * positions_);
+  own_bias_.setZero(boards(), positions_);
+  for (std::size_t challenge = 0; challenge < history_end(); ++challenge)
+    own_bias_ += signs_at(challenge);
+  own_bias_ /= static_cast<float>(history_end());
+
+  progress.begin("bits of history learned", columns);
+  Eigen::MatrixXf products = Eigen::MatrixXf::Zero(boards(), boards());
+  for (Eigen::Index first = 0; first < columns; first += kColumnsAtOnce) {
+    const Eigen::MatrixXf part =
+        signs_.middleCols(first, std::min(kColumnsAtOnce, columns - first)).cast<float>();
+    products.selfadjointView<Eigen::Lower>().rankUpdate(part);
+    progress.advance(part.cols());
+  }
+  products.diagonal().array() += static_cast<float>(boards());
+  const Eigen::MatrixXf inverse =
+      products.llt().solve(Eigen::MatrixXf::Identity(boards(), boards()));
+  blend_ = -(inverse.diagonal().cwiseInverse().asDiagonal() * inverse);
+  blend_.diagonal().setZero();
+}
+
+void Clues::at(std::size_t challenge, Eigen::MatrixXf& clues, Eigen::VectorXf& truth) const {
+  const Eigen::MatrixXf now = signs_at(challenge);
+  const Eigen::MatrixXf near = signs_at(nearest_[challenge]);
+  truth = now.reshaped();
+  clues.resize(truth.size(), kClueCount);
+  clues.col(kOwnBias) = own_bias_.reshaped();
+  clues.col(kAtNearestChallenge) = near.reshaped();
+  clues.col(kAtLastChallenge) = Eigen::MatrixXf(signs_at(challenge - 1)).reshaped();
+  clues.col(kAtChallengeBeforeLast) = Eigen::MatrixXf(signs_at(challenge - 2)).reshaped();
+  clues.col(kBlendOfOthers) = Eigen::MatrixXf(blend_ * now).reshaped();
+
+  // Each chip is left out of its own clues. The divisors add one, as for an unseen fair vote.
+  const auto count = static_cast<float>(boards());
+  for (Eigen::Index position = 0; position < now.cols(); ++position) {
+    const auto own = now.col(position).array();
+    const auto then = near.col(position).array();
+    const auto fleet_sum = own.sum();
+    const auto agreed_sum = (fleet_sum + then * (own * then).sum()) / 2;
+    const auto agreed_count = (count + then * then.sum()) / 2;
+    clues.col(kFleetBias).segment(position * now.rows(), now.rows()) = (fleet_sum - own) / count;
+    clues.col(kAmongThoseWhoAgreed).segment(position * now.rows(), now.rows()) =
+        (agreed_sum - own) / agreed_count;
+  }
+}
+
+}  // namespace pufstation::predict

@@ -1,0 +1,19 @@
+#pragma once
+
+#include <optional>
+
+#include "host/analysis/predict/held_out.hpp"
+#include "host/base/progress.hpp"
+
+namespace pufstation::predict {
+
+// Definition 4 of the entropy-rate paper, with predictors that assume nothing about the design.
+struct FleetAttack {
+  HeldOutError own_history;
+  std::optional<HeldOutError> other_chips;  // these need two boards
+  std::optional<HeldOutError> both;
+};
+
+FleetAttack attack_fleet(const Fleet& fleet, Progress& progress);
+
+}  // namespace pufstation::predict

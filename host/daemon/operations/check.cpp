@@ -1,0 +1,85 @@
+#include "host/store/check.hpp"
+
+#include <algorithm>
+
+#include "host/base/text.hpp"
+#include "host/daemon/operation.hpp"
+#include "proto/runs.pb.h"
+
+namespace pufstation::daemon {
+namespace {
+
+// Only what can be measured again is dropped.
+bool drop_damaged(const store::Run& run, const store::RunCheck& check, Call& call) {
+  if (check.damaged.empty() || check.has_damaged_challenges || run.settings.puf.name.empty()) {
+    return false;
+  }
+  store::Database database = call.write();
+  store::Transaction transaction(database);
+  for (const store::DamagedBlock& block : check.damaged) store::drop_block(database, block);
+  transaction.commit();
+  call.warn(fmt::format("'collect --run {} --resume' measures the dropped blocks again", run.name));
+  return true;
+}
+
+void add_findings(const store::Run& run, const store::RunCheck& check, bool dropped,
+                  api::CheckResult& result) {
+  result.set_blocks(result.blocks() + check.blocks);
+  const auto add = [&](store::Range range) -> api::CheckResult::Damage& {
+    api::CheckResult::Damage& damage = *result.add_damaged();
+    damage.set_run(run.name);
+    damage.set_first_challenge(range.first + 1);
+    damage.set_challenges(range.count);
+    return damage;
+  };
+  if (check.has_damaged_challenges) add({0, run.challenges});
+  for (const store::DamagedBlock& block : check.damaged) {
+    api::CheckResult::Damage& damage = add(block.range);
+    damage.set_serial(block.serial);
+    damage.set_delay(block.delay);
+    damage.set_dropped(dropped);
+  }
+}
+
+api::CheckResult check(const api::CheckRequest& request, Call& call) {
+  if (!std::filesystem::exists(call.database_path)) {
+    throw BadInput("there is no database at {}; check --db", call.database_path.string());
+  }
+  store::Database database = call.read();
+  const std::vector<store::Run> runs =
+      request.has_run() ? std::vector{store::require_run(database, request.run())}
+                        : store::list_runs(database);
+  api::CheckResult result;
+  result.set_runs(runs.size());
+  if (!request.has_run()) {
+    call.progress.begin("checking the file's structure", 0);
+    for (const std::string& error : store::check_file(database))
+      result.add_file_errors(printable(error));
+  }
+  std::uint64_t blocks = 0;
+  for (const store::Run& run : runs) blocks += store::count_blocks(database, run);
+  call.progress.begin("blocks checked", blocks);
+  for (const store::Run& run : runs) {
+    const bool repairs = request.repair() && result.file_errors().empty();
+    std::optional<store::FileLock> only_writer;
+    if (repairs) only_writer.emplace(store::lock_run(call.database_path, run.name));
+    const store::RunCheck found = store::check_run(database, run, call.progress);
+    add_findings(run, found, repairs && drop_damaged(run, found, call), result);
+  }
+
+  result.set_ok(result.file_errors().empty() &&
+                std::all_of(result.damaged().begin(), result.damaged().end(),
+                            [](const auto& damage) { return damage.dropped(); }));
+  if (!result.ok()) {
+    call.fail(request.repair() || !result.file_errors().empty()
+                  ? "the database has damage that cannot be measured again; restore a copy"
+                  : "the database is damaged; restore a copy, or drop the damaged blocks with "
+                    "'check --repair' and measure them again");
+  }
+  return result;
+}
+
+const Operation kOperation(check);
+
+}  // namespace
+}  // namespace pufstation::daemon

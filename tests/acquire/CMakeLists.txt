@@ -1,0 +1,1 @@
+pufstation_tests(acquire acquire faults model_board)
