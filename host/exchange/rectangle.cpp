@@ -58,18 +58,24 @@ struct Grid {
 };
 
 // The n-th response to a challenge goes to the n-th round. `repeats` is zero before and after.
+// Among many random challenges a few recur by chance; they make no round and stay where they are.
 void split_into_rounds(Series series, Numbers& repeats, std::vector<Series>& rounds) {
+  constexpr std::size_t kRowsPerChanceRepeat = 20;
   Numbers challenges;
   series.list_challenges(challenges);
   std::size_t most = 0;
-  for (const std::uint32_t challenge : challenges)
+  std::size_t repeated = 0;
+  for (const std::uint32_t challenge : challenges) {
+    repeated += repeats[challenge] > 0 ? 1 : 0;
     most = std::max<std::size_t>(most, ++repeats[challenge]);
+  }
   for (const std::uint32_t challenge : challenges) repeats[challenge] = 0;
   const std::size_t first = rounds.size();
   if (first + most > kMostRounds) {
     throw BadInput("a board has over {} rounds; check what the rows are", kMostRounds);
   }
-  if (most == 1) return rounds.push_back(std::move(series));
+  if (repeated * kRowsPerChanceRepeat <= challenges.size())
+    return rounds.push_back(std::move(series));
   rounds.resize(first + most, Series(series.responses().width()));
   for (std::size_t at = 0; at < challenges.size(); ++at) {
     Series& round = rounds[first + repeats[challenges[at]]++];

@@ -74,8 +74,9 @@ TEST(Table, EverySpellingGivesTheSameRun) {
 
 TEST(Table, ADamagedRowIsBlamedWhereverItStands) {
   for (const char* header : {"challenge,response\n", "\n"}) {
-    for (const char* damaged : {"01x1,1", "0121,1", "011,1", "0111,", "0111", "0111,1,1", "0111,2",
-                                "0111,-1", "1.01E+03,1", "0111,\"1"}) {
+    for (const char* damaged :
+         {"01x1,1", "0121,1", "011,1", "0111,", "0111", "0111,1,1", "0111,2", "0111,-1",
+          "#DIV/0!,1", "about 0111,1", "0111,timeout", "1.01E+03,1", "0111,\"1"}) {
       for (int line = 2; line <= 6; ++line) {
         std::vector<std::string> rows = {"0000,0", "0001,1", "0010,0", "0011,0"};
         rows.insert(rows.begin() + line - 2, damaged);
@@ -85,6 +86,10 @@ TEST(Table, ADamagedRowIsBlamedWhereverItStands) {
       }
     }
   }
+}
+
+TEST(Table, AnAccountantsMinusIsNotTakenForOne) {
+  EXPECT_THAT(outcome("c1,c2,r\n1,(1),1\n1,1,(1)\n"), HasSubstr("line 2"));
 }
 
 TEST(Table, LinesAreCountedAcrossBuffers) {
@@ -150,6 +155,13 @@ TEST(Boards, AreMatchedByChallenge) {
             "| a: 1 0 | b: 0 1");
   EXPECT_EQ(outcome("challenge,response\n01,1\n01,0\n10,1\n10,1\n"), "01 10 | f: 1 1 / 0 1");
   EXPECT_EQ(outcome("challenge,response,round\n01,1,9\n01,0,3\n"), "01 | f: 0 / 1");
+}
+
+TEST(Boards, KeepAChallengeThatRecursByChance) {
+  std::string text = "challenge,response\n";
+  for (int row = 0; row < 30; ++row) text += fmt::format("{:05b},0\n", row);
+  EXPECT_THAT(outcome(text + "00001,1\n"),
+              AllOf(HasSubstr("11101 00001 | f: 0"), testing::EndsWith("0 0 1")));
 }
 
 TEST(Boards, ThatDifferAreRefusedUnlessTrimmed) {

@@ -90,8 +90,9 @@ void pass_on(const std::vector<std::string>& notes, const exchange::Dataset& dat
     call.warn(fmt::format("and {} more such notes", notes.size() - kMostNotes));
   }
   if (data.repeated_challenges > 0) {
-    call.warn(fmt::format("{} of the challenges repeat an earlier one within a round; all are kept",
-                          data.repeated_challenges));
+    call.warn(fmt::format(
+        "challenges that recur without making a round are kept as further challenges: {}",
+        data.repeated_challenges));
   }
 }
 

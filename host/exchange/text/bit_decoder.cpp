@@ -20,7 +20,7 @@ constexpr auto kLetters = [] {
   for (std::uint8_t value = 0; value < 16; ++value) {
     letters["0123456789abcdef"[value]] = letters["0123456789ABCDEF"[value]] = value;
   }
-  for (const char gap : std::string_view(" \t\n_:,;[]()'")) letters[gap] = kGap;
+  for (const char gap : std::string_view(" \t\n_:,;[]'")) letters[gap] = kGap;
   return letters;
 }();
 

@@ -1,6 +1,7 @@
 #include "host/exchange/text/lines.hpp"
 
 #include <algorithm>
+#include <array>
 #include <boost/locale/encoding_utf.hpp>
 
 #include "host/exchange/limits.hpp"
@@ -30,6 +31,13 @@ bool ends_inside_quotes(std::string_view text) {
 }
 
 }  // namespace
+
+bool is_comment(std::string_view text) {
+  if (!text.starts_with('#')) return text.starts_with("//") || text.starts_with("```");
+  constexpr std::array kErrors = {"#DIV/0!", "#N/A",  "#NAME?", "#NULL!",
+                                  "#NUM!",   "#REF!", "#VALUE!"};
+  return std::ranges::none_of(kErrors, [&](const char* error) { return text.starts_with(error); });
+}
 
 Lines::Lines(InputFile& file, std::size_t skip) : file_(file) {
   refill();

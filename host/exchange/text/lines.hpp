@@ -54,9 +54,7 @@ class Lines {
   std::size_t replayed_ = 0;
 };
 
-// A remark, or the fence of a code block that was copied along.
-inline bool is_comment(std::string_view text) {
-  return text.starts_with('#') || text.starts_with("//") || text.starts_with("```");
-}
+// A remark, or the fence of a code block that was copied along; not a spreadsheet's "#N/A".
+bool is_comment(std::string_view text);
 
 }  // namespace pufstation::exchange

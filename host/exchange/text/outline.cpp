@@ -104,7 +104,6 @@ bool counts_columns(Cells cells) {
 // Without a header, a damaged first row must not pass for a title. So a title has to be unlike the
 // data: mostly of other characters, or of some other characters and a very different length.
 bool is_title(const Line& line, std::span<const Line> typical) {
-  if (is_comment(line.text)) return true;
   std::array<bool, 256> in_data{};
   for (const char digit : std::string_view("0123456789")) in_data[digit] = true;
   for (const Line& row : typical) {
@@ -119,21 +118,32 @@ bool is_title(const Line& line, std::span<const Line> typical) {
   const std::size_t size = line.text.size();
   const std::size_t usual = typical.front().text.size();
   const bool usual_length = 4 * size >= 3 * usual && 3 * size <= 4 * usual;
+  if (line.text.starts_with('#')) return false;
   if (foreign < 2) return familiar == 0 && !looks_like_bits(line.text) && size > 2;
   return !usual_length ? 10 * familiar < 9 * size : 10 * familiar < 6 * size || 3 * foreign > size;
 }
 
+// Whether at least half of the cells are bits, as wide as those of a row of data.
+bool is_partly_like(Cells cells, const std::vector<std::string>& row) {
+  if (cells.size() != row.size() || row.size() < 2) return false;
+  std::size_t alike = 0;
+  for (std::size_t at = 0; at < row.size(); ++at) {
+    const bool as_wide = cells[at].size() == row[at].size() && looks_like_bits(cells[at]);
+    alike += (is_single_bit(row[at]) ? is_single_bit(cells[at]) : as_wide) ? 1 : 0;
+  }
+  return 2 * alike >= row.size();
+}
+
 void skip_titles(std::span<const Line> sample, std::span<const Line> typical, Outline& outline) {
   Splitter splitter(outline.separator);
-  const auto holds_single_bits = [&](const Line& line) {
-    return std::ranges::all_of(without_empty_tail(splitter.split(line)), is_single_bit);
-  };
-  while (outline.first_row + 1 < std::min(sample.size(), kMostTitles)) {
+  const Cells last = without_empty_tail(splitter.split(typical.front()));
+  const std::vector<std::string> row(last.begin(), last.end());
+  const bool single_bits = std::ranges::all_of(row, is_single_bit);
+  for (; outline.first_row + 1 < std::min(sample.size(), kMostTitles); ++outline.first_row) {
     const Line& line = sample[outline.first_row];
-    const bool numbers_columns = holds_single_bits(typical.front()) &&
-                                 counts_columns(without_empty_tail(splitter.split(line)));
-    if (!numbers_columns && !is_title(line, typical)) break;
-    ++outline.first_row;
+    const Cells cells = without_empty_tail(splitter.split(line));
+    if (is_comment(line.text) || (single_bits && counts_columns(cells))) continue;
+    if (is_partly_like(cells, row) || !is_title(line, typical)) break;
   }
   outline.titles = outline.first_row;
 }
