@@ -11,7 +11,8 @@ class ChallengeIndex {
 
   // The number of each row. Many at a time, so that their cache misses overlap.
   std::vector<std::uint32_t> identify(const BitMatrix& rows);
-  const BitMatrix& challenges() const { return challenges_; }
+  const BitMatrix& challenges() const& { return challenges_; }
+  BitMatrix challenges() && { return std::move(challenges_); }
 
  private:
   struct Slot {

@@ -104,7 +104,7 @@ Dataset Collector::finish() {
   std::vector<std::string> labels(labels_.size());
   for (const auto& [label, number] : labels_) labels[number] = label;
   data_.challenges =
-      index_ ? index_->challenges() : BitMatrix(std::max(positions_, labels.size()), 0);
+      index_ ? std::move(*index_).challenges() : BitMatrix(std::max(positions_, labels.size()), 0);
   index_.reset();
   data_.readings.assign(readings_.begin(), readings_.end());
   fit_rectangle(data_, std::move(series_), labels, options_);

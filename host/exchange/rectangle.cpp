@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <memory>
+#include <utility>
 
 #include "host/base/error.hpp"
 #include "host/exchange/limits.hpp"
@@ -28,6 +29,7 @@ class Listings {
 
   // The listing of each response. The result lasts until the next call.
   const Numbers& of(const Series& series) {
+    if (std::exchange(listed_, &series) == &series) return found_;
     series.list_challenges(found_);
     for (std::uint32_t& number : found_) {
       std::uint32_t& latest = latest_[number];
@@ -46,6 +48,7 @@ class Listings {
   Numbers latest_;
   Numbers next_;
   Numbers repeated_;
+  const Series* listed_ = nullptr;
   Numbers found_;
 };
 
@@ -59,8 +62,11 @@ struct Grid {
 
 // The n-th response to a challenge goes to the n-th round. `repeats` is zero before and after.
 // Among many random challenges a few recur by chance; they make no round and stay where they are.
-void split_into_rounds(Series series, Numbers& repeats, std::vector<Series>& rounds) {
+void split_into_rounds(Series series, std::size_t distinct, Numbers& repeats,
+                       std::vector<Series>& rounds) {
   constexpr std::size_t kRowsPerChanceRepeat = 20;
+  if (series.is_one_stretch()) return rounds.push_back(std::move(series));
+  repeats.resize(distinct);
   Numbers challenges;
   series.list_challenges(challenges);
   std::size_t most = 0;
@@ -114,7 +120,7 @@ std::vector<std::uint32_t> shared_delays(const Dataset& data,
 void fill_groups(Grid& grid, const Dataset& data, std::map<SeriesKey, Series>& all_series,
                  const ReadOptions& options) {
   grid.groups.resize(data.boards.size() * data.delays.size());
-  Numbers repeats(data.challenges.rows());
+  Numbers repeats;
   for (auto& [key, series] : all_series) {
     const auto delay = std::ranges::find(data.delays, key.delay);
     if (delay == data.delays.end()) continue;
@@ -123,15 +129,15 @@ void fill_groups(Grid& grid, const Dataset& data, std::map<SeriesKey, Series>& a
       rounds.push_back(std::move(series));
     } else {
       const std::size_t before = rounds.size();
-      split_into_rounds(std::move(series), repeats, rounds);
+      split_into_rounds(std::move(series), data.challenges.rows(), repeats, rounds);
       grid.rounds_from_repeats |= rounds.size() > before + 1;
     }
   }
 }
 
 // Counting series round by round and then group by group: the first that lacks each listing.
-std::vector<std::uint64_t> first_gaps(Grid& grid) {
-  std::vector<std::uint64_t> gaps;
+Numbers first_gaps(Grid& grid) {
+  Numbers gaps;
   std::vector<std::pair<std::uint64_t, const Series*>> ordered;
   for (std::size_t group = 0; group < grid.groups.size(); ++group) {
     for (std::size_t round = 0; round < grid.groups[group].size(); ++round) {
@@ -170,8 +176,7 @@ std::vector<std::uint64_t> first_gaps(Grid& grid) {
 }
 
 // The number of leading rounds at which the complete challenges hold the most readouts.
-std::size_t best_rounds(const std::vector<std::uint64_t>& gaps, std::size_t groups,
-                        std::size_t most_rounds) {
+std::size_t best_rounds(const Numbers& gaps, std::size_t groups, std::size_t most_rounds) {
   std::vector<std::uint64_t> ending_after(most_rounds + 1);
   for (const std::uint64_t gap : gaps) ++ending_after[gap / groups];
   std::size_t best = 0;
@@ -185,15 +190,23 @@ std::size_t best_rounds(const std::vector<std::uint64_t>& gaps, std::size_t grou
   return best;
 }
 
-void place_challenges(Dataset& data, Grid& grid, const std::vector<std::uint64_t>& gaps) {
-  BitMatrix placed(0, data.challenges.width());
+void place_challenges(Dataset& data, Grid& grid, const Numbers& gaps) {
   grid.places.assign(gaps.size(), kNone);
+  std::uint32_t placed = 0;
+  bool in_place = true;
   for (const std::uint32_t listing : grid.listings.of(grid.groups.front().front())) {
     if (gaps[listing] < data.rounds * grid.groups.size()) continue;
-    grid.places[listing] = placed.rows();
-    placed.append(data.challenges.row(grid.listings.challenge_of(listing)));
+    in_place &= listing == placed;
+    grid.places[listing] = placed++;
   }
-  data.challenges = std::move(placed);
+  if (in_place && placed == data.challenges.rows()) return;
+  BitMatrix ordered(placed, data.challenges.width());
+  for (std::uint32_t listing = 0; listing < gaps.size(); ++listing) {
+    if (grid.places[listing] == kNone) continue;
+    std::ranges::copy(data.challenges.row(grid.listings.challenge_of(listing)),
+                      ordered.row(grid.places[listing]).begin());
+  }
+  data.challenges = std::move(ordered);
 }
 
 void arrange(Grid& grid, const Series& series, Responses& round) {
@@ -219,7 +232,7 @@ void fit_rectangle(Dataset& data, std::map<SeriesKey, Series> all_series,
 
   const std::size_t groups = grid->groups.size();
   for (const auto& rounds : grid->groups) data.rounds = std::max(data.rounds, rounds.size());
-  const std::vector<std::uint64_t> gaps = first_gaps(*grid);
+  const Numbers gaps = first_gaps(*grid);
   const auto earliest = std::ranges::min_element(gaps);
   if (*earliest < data.rounds * groups) {
     if (!options.trim) refuse_gap(data, *grid, earliest - gaps.begin(), *earliest, labels);

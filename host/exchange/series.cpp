@@ -1,6 +1,8 @@
 #include "host/exchange/series.hpp"
 
 #include <algorithm>
+#include <numeric>
+#include <utility>
 
 namespace pufstation::exchange {
 
@@ -23,12 +25,11 @@ void Series::add_responses(const Responses& more) {
 }
 
 void Series::list_challenges(std::vector<std::uint32_t>& numbers) const {
-  numbers.clear();
-  numbers.reserve(size());
+  numbers.resize(size());
+  auto next = numbers.begin();
   for (const Stretch stretch : stretches_) {
-    for (std::uint32_t number = stretch.first; number < stretch.end; ++number) {
-      numbers.push_back(number);
-    }
+    const auto first = std::exchange(next, next + (stretch.end - stretch.first));
+    std::iota(first, next, stretch.first);
   }
 }
 

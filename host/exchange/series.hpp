@@ -33,6 +33,8 @@ class Series {
 
   const Responses& responses() const { return responses_; }
   std::size_t size() const { return responses_.count(); }
+  // If so, no challenge recurs.
+  bool is_one_stretch() const { return stretches_.size() == 1; }
   void list_challenges(std::vector<std::uint32_t>& numbers) const;
 
  private:

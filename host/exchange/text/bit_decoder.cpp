@@ -26,31 +26,37 @@ constexpr auto kLetters = [] {
 
 std::uint8_t class_of(char letter) { return kLetters[static_cast<std::uint8_t>(letter)]; }
 
-// Appends bits to a buffer that is known to be large enough. Cheap to copy, which undoes.
+// Appends bits to a buffer that has eight bytes to spare. Cheap to copy, which undoes.
 struct Packer {
   std::uint8_t* target;
   std::size_t bits = 0;
-  std::uint32_t recent = 0;
+  std::uint64_t recent = 0;
 
-  // At most 8 bits.
-  void push(std::uint32_t value, std::size_t count) {
+  // From 1 to 32 bits.
+  void push(std::uint64_t value, std::size_t count) {
     recent = recent << count | value;
-    const std::uint32_t aligned = recent << (16 - bits % 8 - count);
-    target[bits / 8] = aligned >> 8;
-    target[bits / 8 + 1] = aligned;
+    const std::uint64_t leading = __builtin_bswap64(recent << (64 - bits % 8 - count));
+    std::memcpy(target + bits / 8, &leading, sizeof leading);
     bits += count;
   }
 };
 
-bool push_binary_digits(Packer& packer, std::string_view text) {
-  constexpr std::uint64_t kLowBits = 0x0101010101010101;
+constexpr std::uint64_t kEachByte = 0x0101010101010101;
+
+std::uint64_t eight_letters(std::string_view text, std::size_t at) {
+  std::uint64_t word = 0;
+  std::memcpy(&word, &text[at], sizeof word);
+  return word;
+}
+
+// These are inlined so that a row's Packer stays in registers.
+[[gnu::always_inline]] inline bool push_binary_digits(Packer& packer, std::string_view text) {
   constexpr std::uint64_t kGather = 0x8040201008040201;  // byte i's low bit to bit 63 - i
   std::size_t at = 0;
   for (; at + 8 <= text.size(); at += 8) {
-    std::uint64_t word = 0;
-    std::memcpy(&word, &text[at], 8);
-    if ((word & ~kLowBits) != kLowBits * '0') return false;
-    packer.push((word & kLowBits) * kGather >> 56, 8);
+    const std::uint64_t word = eight_letters(text, at);
+    if ((word & ~kEachByte) != kEachByte * '0') return false;
+    packer.push((word & kEachByte) * kGather >> 56, 8);
   }
   for (; at < text.size(); ++at) {
     if ((text[at] & ~1) != '0') return false;
@@ -59,19 +65,24 @@ bool push_binary_digits(Packer& packer, std::string_view text) {
   return true;
 }
 
-bool push_hex_digits(Packer& packer, std::string_view text) {
+[[gnu::always_inline]] inline bool push_hex_digits(Packer& packer, std::string_view text) {
   if (text.size() > 2 && text[0] == '0' && (text[1] | 0x20) == 'x') text.remove_prefix(2);
+  std::uint8_t classes = 0;
   std::size_t at = 0;
-  for (; at + 2 <= text.size(); at += 2) {
-    const std::uint8_t high = class_of(text[at]);
-    const std::uint8_t low = class_of(text[at + 1]);
-    if ((high | low) >= kGap) return false;
-    packer.push(high << 4 | low, 8);
+  for (; at + 8 <= text.size(); at += 8) {
+    std::uint32_t value = 0;
+#pragma GCC unroll 8
+    for (std::size_t digit = 0; digit < 8; ++digit) {
+      classes |= class_of(text[at + digit]);
+      value |= std::uint32_t{class_of(text[at + digit])} << (28 - 4 * digit);
+    }
+    packer.push(value, 32);
   }
-  if (at == text.size()) return true;
-  if (class_of(text[at]) >= kGap) return false;
-  packer.push(class_of(text[at]), 4);
-  return true;
+  for (; at < text.size(); ++at) {
+    classes |= class_of(text[at]);
+    packer.push(class_of(text[at]), 4);
+  }
+  return classes < kGap;
 }
 
 bool push_plain_sign(Packer& packer, std::string_view text) {
@@ -126,10 +137,11 @@ std::size_t pack(std::uint8_t* target, Encoding encoding, Cells cells, PushPlain
   Packer packer{target};
   for (const std::string_view cell : cells) {
     if (cell.empty()) return 0;
-    Packer before = packer;
+    const Packer before = packer;
     if (push_plain(packer, cell)) continue;
-    if (!push_words(before, encoding, cell)) return 0;
-    packer = before;
+    Packer again = before;
+    if (!push_words(again, encoding, cell)) return 0;
+    packer = again;
   }
   return packer.bits;
 }
@@ -137,7 +149,7 @@ std::size_t pack(std::uint8_t* target, Encoding encoding, Cells cells, PushPlain
 // Right-aligns the number in `cell` within `bits` bits; false if it is none or does not fit.
 bool pack_number(std::span<std::uint8_t> target, Encoding encoding, std::string_view cell,
                  std::size_t bits) {
-  Bytes digits(cell.size() + 10);
+  Bytes digits(cell.size() + 16);
   Packer packer{digits.data()};
   if (encoding == Encoding::kHexNumber) {
     if (!push_words(packer, Encoding::kHex, cell)) return false;
@@ -159,7 +171,7 @@ bool pack_number(std::span<std::uint8_t> target, Encoding encoding, std::string_
 }  // namespace
 
 std::size_t BitDecoder::decode(Encoding encoding, Cells cells, std::size_t number_bits) {
-  std::size_t most_bytes = bytes_for(number_bits) + 2;
+  std::size_t most_bytes = bytes_for(number_bits) + 8;
   for (const std::string_view cell : cells) most_bytes += cell.size();
   if (bytes_.size() < most_bytes) bytes_.resize(most_bytes);
 
