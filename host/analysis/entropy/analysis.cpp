@@ -20,6 +20,12 @@ std::optional<double> average_rate(const Fleet& fleet, Choice choice, const Rate
   return single.per_bit->value;
 }
 
+bool exceeds_first_order(const Rates& rates) {
+  constexpr double kWorthSaying = 0.001;
+  return rates.chosen.is_sound() && rates.first_order.is_sound() &&
+         rates.chosen.per_bit->value > rates.first_order.per_bit->value + kWorthSaying;
+}
+
 }  // namespace
 
 std::vector<std::string> cautions_for(const Rate& rate, const Choice& choice,
@@ -50,8 +56,15 @@ Analysis analyze(const Fleet& fleet, const Choice& choice, Progress& progress) {
   result.usable = usable_responses(result.rates, meter.jackknife(), fleet.shape().response_bits);
   result.cautions = cautions_for(result.rates.chosen, choice, fleet.shape());
 
+  if (exceeds_first_order(result.rates)) {
+    result.cautions.emplace_back(
+        "The higher order cannot truly exceed H(1,1). The excess is the estimator's bias; go by "
+        "the "
+        "lower figure.");
+  }
+
   result.sample_challenges = meter.sample_challenges();
-  const MemoryFleet sample = leading_sample(fleet, result.sample_challenges);
+  const MemoryFleet sample = take_sample(fleet, result.sample_challenges);
   const Symbols symbols = meter.symbols();
   result.by_order =
       curve_by_order(sample, meter.control(), std::max(kUsualOrders, symbols.order), progress);

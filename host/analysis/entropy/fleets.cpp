@@ -15,10 +15,11 @@ std::vector<Readouts> make_boards(std::size_t count, Fill fill) {
   return boards;
 }
 
-std::vector<Readouts> read_leading(const Fleet& fleet, std::size_t challenges) {
+std::vector<Readouts> read_boards(const Fleet& fleet, std::size_t challenges,
+                                  std::size_t first = 0) {
   return make_boards(fleet.shape().boards, [&](std::size_t board, Responses& responses) {
     thread_local Responses buffer;  // may be far larger than what it holds
-    fleet.read_reference(board, 0, challenges, buffer);
+    fleet.read_reference(board, first, challenges, buffer);
     responses = buffer;
   });
 }
@@ -30,18 +31,18 @@ MemoryFleet fleet_of(std::vector<Readouts> boards) {
 
 }  // namespace
 
-MemoryFleet leading_sample(const Fleet& fleet, std::size_t challenges) {
-  return fleet_of(read_leading(fleet, challenges));
+MemoryFleet take_sample(const Fleet& fleet, std::size_t challenges, std::size_t first) {
+  return fleet_of(read_boards(fleet, challenges, first));
 }
 
 MemoryFleet shuffled_sample(const Fleet& fleet, std::size_t challenges) {
-  std::vector<Readouts> boards = read_leading(fleet, challenges);
+  std::vector<Readouts> boards = read_boards(fleet, challenges);
   Random(1).shuffle(boards);
   return fleet_of(std::move(boards));
 }
 
 MemoryFleet exchanged_sample(const Fleet& fleet, std::size_t challenges) {
-  const std::vector<Readouts> boards = read_leading(fleet, challenges);
+  const std::vector<Readouts> boards = read_boards(fleet, challenges);
   return fleet_of(make_boards(challenges, [&](std::size_t challenge, Responses& responses) {
     responses.reshape(boards.size(), fleet.shape().response_bits);
     for (std::size_t board = 0; board < boards.size(); ++board) {

@@ -5,13 +5,13 @@
 
 namespace pufstation::entropy {
 
-// The reference responses to a fleet's first `challenges` challenges, in memory.
-MemoryFleet leading_sample(const Fleet& fleet, std::size_t challenges);
+// The reference responses to `challenges` consecutive challenges, in memory.
+MemoryFleet take_sample(const Fleet& fleet, std::size_t challenges, std::size_t first = 0);
 
-// The same, with the boards in a random but repeatable order.
+// The leading ones, with the boards in a random but repeatable order.
 MemoryFleet shuffled_sample(const Fleet& fleet, std::size_t challenges);
 
-// The same, with boards and challenges exchanged.
+// The leading ones, with boards and challenges exchanged.
 MemoryFleet exchanged_sample(const Fleet& fleet, std::size_t challenges);
 
 // Fair independent bits, in responses of whole bytes.

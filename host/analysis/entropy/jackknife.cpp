@@ -16,6 +16,17 @@ double mean_of(const std::vector<double>& values) {
   return std::accumulate(values.begin(), values.end(), 0.0) / static_cast<double>(values.size());
 }
 
+double squared_deviations(const std::vector<double>& values) {
+  const double mean = mean_of(values);
+  double sum = 0;
+  for (const double value : values) sum += std::pow(value - mean, 2);
+  return sum;
+}
+
+double student_quantile(std::size_t observations) {
+  return quantile(boost::math::students_t(static_cast<double>(observations - 1)), 0.975);
+}
+
 }  // namespace
 
 Interval Interval::limited(double least, double most) const {
@@ -23,11 +34,17 @@ Interval Interval::limited(double least, double most) const {
 }
 
 Figure operator-(const Figure& first, const Figure& second) {
-  Figure difference{first.value - second.value, first.shifts,
-                    std::hypot(first.least_error, second.least_error),
-                    first.slack_below + second.slack_above, first.slack_above + second.slack_below};
-  std::ranges::transform(first.shifts, second.shifts, difference.shifts.begin(), std::minus());
-  return difference;
+  const auto less = [](std::vector<double> values, const std::vector<double>& others) {
+    values.resize(std::max(values.size(), others.size()));
+    for (std::size_t at = 0; at < others.size(); ++at) values[at] -= others[at];
+    return values;
+  };
+  return {first.value - second.value,
+          less(first.shifts, second.shifts),
+          less(first.batches, second.batches),
+          std::hypot(first.other_error, second.other_error),
+          first.slack_below + second.slack_above,
+          first.slack_above + second.slack_below};
 }
 
 Jackknife::Jackknife(std::size_t boards) : boards_(boards) {
@@ -47,7 +64,7 @@ Figure Jackknife::of_mean(const std::vector<double>& per_board, double (*transfo
     figure.shifts.push_back(transform(mean_of(kept)) - figure.value);
   }
   if (windows_.empty()) {
-    figure.least_error = std::abs(transform(per_board.front()) - transform(per_board.back())) / 2;
+    figure.other_error = std::abs(transform(per_board.front()) - transform(per_board.back())) / 2;
   }
   return figure;
 }
@@ -62,13 +79,15 @@ double Jackknife::bias(const Figure& figure) const {
 
 Interval Jackknife::interval(const Figure& figure) const {
   constexpr double kNormalQuantile = 1.96;
-  double margin = kNormalQuantile * figure.least_error;
-  if (!windows_.empty()) {
-    const double mean_shift = mean_of(figure.shifts);
-    std::vector<double> squares = figure.shifts;
-    for (double& shift : squares) shift = std::pow(shift - mean_shift, 2);
-    const boost::math::students_t student(static_cast<double>(windows_.size() - 1));
-    margin = std::max(margin, quantile(student, 0.975) * std::sqrt(leverage() * mean_of(squares)));
+  double margin = kNormalQuantile * figure.other_error;
+  if (const std::size_t groups = windows_.size(); groups > 0) {
+    const double variance =
+        leverage() * squared_deviations(figure.shifts) / static_cast<double>(groups);
+    margin = std::hypot(margin, student_quantile(groups) * std::sqrt(variance));
+  }
+  if (const std::size_t batches = figure.batches.size(); batches > 1) {
+    const double variance = squared_deviations(figure.batches) / static_cast<double>(batches - 1);
+    margin = std::hypot(margin, student_quantile(batches) * std::sqrt(variance));
   }
   const double correction = -kBiasAllowance * bias(figure);
   return {figure.value + std::min(correction, -figure.slack_below) - margin,

@@ -18,14 +18,16 @@ struct Figure {
   double value = 0;
   // How it moves when each of a Jackknife's groups is left out.
   std::vector<double> shifts;
-  // A standard error from elsewhere, which the jackknife's may not undercut.
-  double least_error = 0;
+  // Its deviations in equal batches of challenges, scaled so that their standard deviation is the
+  // standard error due to the choice of challenges.
+  std::vector<double> batches;
+  double other_error = 0;  // any further standard error
   // How far below and above the value a known bias may put the truth.
   double slack_below = 0;
   double slack_above = 0;
 };
 
-// For figures of the same boards. What moves both alike cancels.
+// For figures of the same boards and challenges. What moves both alike cancels.
 Figure operator-(const Figure& first, const Figure& second);
 
 // Leaves out up to ten equal groups of boards in turn. Boards are never drawn with replacement:
@@ -43,7 +45,8 @@ class Jackknife {
   // How far the figure exceeds the truth, if that falls as 1 / boards.
   double bias(const Figure& figure) const;
 
-  // A 95 % interval, which allows for the estimator's bias as well as for the choice of boards.
+  // A 95 % interval, which allows for the estimator's bias as well as for the choice of boards and
+  // challenges.
   Interval interval(const Figure& figure) const;
 
  private:

@@ -1,13 +1,16 @@
 #include "host/analysis/entropy/rate.hpp"
 
+#include <fmt/core.h>
+
 #include "host/analysis/entropy/binary.hpp"
 #include "host/analysis/entropy/fleets.hpp"
-#include "host/base/error.hpp"
 
 namespace pufstation::entropy {
 namespace {
 
 constexpr std::size_t kSampleBits = 81'920;
+constexpr std::size_t kLeastBatches = 4;
+constexpr std::size_t kUsualBatches = 8;
 constexpr std::size_t kShuffledColumns = 1 << 17;
 
 Tally whole_tally(const Survey& survey, Symbols symbols, Control& control) {
@@ -32,57 +35,6 @@ double most_entropy_behind(double rate) {
 
 }  // namespace
 
-Control make_control(const FleetShape& shape, Method method) {
-  if (shape.boards < 2) {
-    throw BadInput(
-        "entropy is estimated across boards, and the run has one; collect from at least "
-        "two, or see 'analyze chips' for a single chip");
-  }
-  if (shape.boards > kMostBoards) {
-    throw BadInput("entropy is estimated from at most {} boards, not {}; collect a smaller run",
-                   kMostBoards, shape.boards);
-  }
-  return {method, shape.boards};
-}
-
-Symbols choose_symbols(const FleetShape& shape, const Choice& choice, Control& control,
-                       Progress& progress) {
-  const Symbols least{choice.order.value_or(1), choice.width};
-  if (least.width > shape.response_bits) {
-    throw BadInput("--bits-per-response is {}, but a response has only {}; ask for fewer",
-                   least.width, shape.response_bits);
-  }
-  if (least.bits() > kMostSymbolBits) {
-    throw BadInput(
-        "--order {} and --bits-per-response {} make {}-bit symbols; keep their product "
-        "to {}",
-        least.order, least.width, least.bits(), kMostSymbolBits);
-  }
-  if (least.order > shape.challenges) {
-    throw BadInput(
-        "order {} needs as many challenges, and the run has {}; lower --order or collect "
-        "more",
-        least.order, shape.challenges);
-  }
-  if (choice.order) return least;
-  return {default_order(control, choice.width, shape.challenges, progress), choice.width};
-}
-
-std::size_t choose_sample(const FleetShape& shape, const Choice& choice, std::uint32_t order,
-                          std::size_t bits) {
-  constexpr std::size_t kMostBits = std::size_t{8} * 96 << 20;
-  const std::size_t most = std::max<std::size_t>(
-      order, kMostBits / (shape.boards * Responses::stride_bits(shape.response_bits)));
-  const std::size_t usual = std::max<std::size_t>(bits / shape.response_bits, 2 * order);
-  const std::size_t wanted =
-      std::min(choice.sample.value_or(std::min(usual, most)), shape.challenges);
-  if (wanted > most || wanted < order) {
-    throw BadInput("--sample must hold one group and fit in memory; for this run give {} to {}",
-                   order, most);
-  }
-  return wanted - wanted % order;
-}
-
 std::optional<Mean> response_bits_of(const Survey& survey, Symbols symbols,
                                      std::size_t response_bits, Control& control) {
   const Tally whole = whole_tally(survey, symbols, control);
@@ -104,6 +56,10 @@ RateMeter::RateMeter(const FleetShape& shape, const Choice& choice, Progress& pr
                                             : jackknife_.windows()[0].count) {
   const Symbols symbols = choose_symbols(shape, choice, control_, progress);
   sample_challenges_ = choose_sample(shape, choice, symbols.order, kSampleBits);
+  const std::size_t groups = sample_challenges_ / symbols.order;
+  if (groups >= kLeastBatches) {
+    batch_challenges_ = groups / std::min(groups, kUsualBatches) * symbols.order;
+  }
   chosen_ = make_scale(symbols, progress);
   first_order_ = symbols.bits() == 1 ? chosen_ : make_scale({}, progress);
 }
@@ -135,17 +91,23 @@ RateMeter::Scale RateMeter::make_scale(Symbols symbols, Progress& progress) {
   return scale;
 }
 
-// `sample` is the sample's survey with all boards, and then that of each replicate.
-Rate RateMeter::rate_of(const Scale& scale, const Survey& all, std::span<const Survey> sample) {
+double RateMeter::normalized(const Survey& survey, const Scale& scale) {
+  const bool is_replicate = survey.ones.size() <= shape_.boards;
+  const double fair = is_replicate ? scale.fewer_boards : scale.all_boards.value;
+  const auto bits = response_bits_of(survey, scale.symbols, shape_.response_bits,
+                                     is_replicate ? replicate_control_ : control_);
+  return bits && fair > 0 ? bits->value / fair : 0;
+}
+
+Rate RateMeter::rate_of(const Scale& scale, const Surveys& surveys) {
   constexpr double kMostUndefined = 0.05;
-  const auto bits_of = [&](const Survey& survey, Control& control) {
-    return response_bits_of(survey, scale.symbols, shape_.response_bits, control);
-  };
+  const Survey& all = surveys.all;
   Tally columns = whole_tally(all, scale.symbols, control_);
   if (scale.symbols.bits() > 1) columns += all.narrow;
   Rate rate{scale.symbols, columns.columns(), columns.undefined()};
   rate.verdict = scale.verdict;
-  const std::optional<Mean> bits = bits_of(all, control_);
+  const std::optional<Mean> bits =
+      response_bits_of(all, scale.symbols, shape_.response_bits, control_);
   const double fair = scale.all_boards.value;
   if (bits) rate.bits = bits->value;
   if (fair > 0) rate.fair_bits = fair;
@@ -155,17 +117,26 @@ Rate RateMeter::rate_of(const Scale& scale, const Survey& all, std::span<const S
                                                "use cdm_dber",
                                                100 * undefined)};
   }
-  if (rate.verdict.reach == Reach::kBlind) return rate;
-
-  Figure& figure = rate.per_bit.emplace();
-  figure.value = bits->value / fair;
-  figure.least_error = std::hypot(bits->error, figure.value * scale.all_boards.error) / fair;
-  const double in_sample = bits_of(sample[0], control_).value_or(Mean{}).value / fair;
-  for (const Survey& replicate : sample.subspan(1)) {
-    const double fewer = bits_of(replicate, replicate_control_).value_or(Mean{}).value;
-    figure.shifts.push_back((scale.fewer_boards > 0 ? fewer / scale.fewer_boards : 0) - in_sample);
-  }
+  if (rate.verdict.reach != Reach::kBlind) rate.per_bit = figure_of(scale, surveys, *bits);
   return rate;
+}
+
+Figure RateMeter::figure_of(const Scale& scale, const Surveys& surveys, Mean bits) {
+  const Mean& fair = scale.all_boards;
+  Figure figure{.value = bits.value / fair.value};
+  // Too few groups for batches leave only the scatter of columns, which includes fixed positions.
+  figure.other_error =
+      std::hypot(surveys.batches.empty() ? bits.error : 0, figure.value * fair.error) / fair.value;
+  const double in_sample = normalized(surveys.sample, scale);
+  for (const Survey& replicate : surveys.replicates) {
+    figure.shifts.push_back(normalized(replicate, scale) - in_sample);
+  }
+  const double to_whole_run =
+      std::sqrt(static_cast<double>(batch_challenges_) / static_cast<double>(shape_.challenges));
+  for (const Survey& batch : surveys.batches) {
+    figure.batches.push_back(to_whole_run * (normalized(batch, scale) - in_sample));
+  }
+  return figure;
 }
 
 void RateMeter::add_interval(Rate& rate) const {
@@ -194,19 +165,32 @@ void RateMeter::add_interval(Rate& rate) const {
   }
 }
 
-Rates RateMeter::measure(const Fleet& fleet, const std::string& stage, Progress& progress) {
-  progress.begin(stage, shape_.challenges + sample_challenges_);
+RateMeter::Surveys RateMeter::take_surveys(const Fleet& fleet, const std::string& stage,
+                                           Progress& progress) const {
+  const std::size_t batches = batch_challenges_ == 0 ? 0 : sample_challenges_ / batch_challenges_;
+  progress.begin(stage, shape_.challenges + sample_challenges_ + batches * batch_challenges_);
   SurveyPlan plan{control_.method(), chosen_.symbols, {{0, shape_.boards}}, kShuffledColumns};
-  const Survey all = survey(fleet, plan, progress)[0];
+  Surveys surveys{survey(fleet, plan, progress)[0]};
 
+  const MemoryFleet sample = take_sample(fleet, sample_challenges_);
   plan.least_columns = 0;
   if (chosen_.verdict.reach == Reach::kBlind) plan.symbols = {};
-  plan.windows.insert(plan.windows.end(), jackknife_.windows().begin(), jackknife_.windows().end());
-  const std::vector<Survey> sample =
-      survey(leading_sample(fleet, sample_challenges_), plan, progress);
+  for (std::size_t batch = 0; batch < batches; ++batch) {
+    const MemoryFleet part = take_sample(sample, batch_challenges_, batch * batch_challenges_);
+    surveys.batches.push_back(survey(part, plan, progress)[0]);
+  }
+  plan.windows.insert(plan.windows.begin(), jackknife_.windows().begin(),
+                      jackknife_.windows().end());
+  surveys.replicates = survey(sample, plan, progress);
+  surveys.sample = surveys.replicates.back();
+  surveys.replicates.pop_back();
+  return surveys;
+}
 
-  Rates rates{rate_of(chosen_, all, sample), rate_of(first_order_, all, sample),
-              min_entropy_of(all.ones)};
+Rates RateMeter::measure(const Fleet& fleet, const std::string& stage, Progress& progress) {
+  const Surveys surveys = take_surveys(fleet, stage, progress);
+  Rates rates{rate_of(chosen_, surveys), rate_of(first_order_, surveys),
+              min_entropy_of(surveys.all.ones)};
   if (rates.chosen.per_bit && rates.first_order.per_bit && chosen_.symbols.bits() > 1) {
     // Biased bits pull a symbol's estimate down and unseen dependence lifts it. Their sum may
     // hardly change with the boards, so the first gets an allowance of its own.
@@ -214,11 +198,10 @@ Rates RateMeter::measure(const Fleet& fleet, const std::string& stage, Progress&
   }
   add_interval(rates.chosen);
   add_interval(rates.first_order);
-  const auto in_sample = [&](const Scale& scale) {
-    const auto bits = response_bits_of(sample[0], scale.symbols, shape_.response_bits, control_);
-    return bits.value_or(Mean{}).value / scale.all_boards.value;
-  };
-  if (rates.chosen.is_sound()) rates.matched_drop = in_sample(first_order_) - in_sample(chosen_);
+  if (rates.chosen.is_sound()) {
+    rates.matched_drop =
+        normalized(surveys.sample, first_order_) - normalized(surveys.sample, chosen_);
+  }
   return rates;
 }
 

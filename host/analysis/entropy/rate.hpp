@@ -1,28 +1,10 @@
 #pragma once
 
+#include "host/analysis/entropy/choice.hpp"
 #include "host/analysis/entropy/jackknife.hpp"
 #include "host/analysis/entropy/reach.hpp"
 
 namespace pufstation::entropy {
-
-// What the user asked for.
-struct Choice {
-  Method method = Method::kCdmDber;
-  std::optional<std::uint32_t> order;
-  std::uint32_t width = 1;
-  std::optional<std::size_t> sample;  // leading challenges
-};
-
-// Fills in the order. Throws BadInput if the fleet cannot be cut so.
-Symbols choose_symbols(const FleetShape& shape, const Choice& choice, Control& control,
-                       Progress& progress);
-
-// How many leading challenges make a sample: those asked for, or about `bits` bits a board.
-std::size_t choose_sample(const FleetShape& shape, const Choice& choice, std::uint32_t order,
-                          std::size_t bits);
-
-// Throws BadInput for too few or too many boards.
-Control make_control(const FleetShape& shape, Method method);
 
 // Eq. 19, in bits per response. Unset if no column's estimate is defined.
 std::optional<Mean> response_bits_of(const Survey& survey, Symbols symbols,
@@ -71,8 +53,18 @@ class RateMeter {
     double fewer_boards = 0;  // in a replicate
   };
 
+  struct Surveys {
+    Survey all;
+    Survey sample;
+    std::vector<Survey> replicates;  // of the sample, without one group of boards each
+    std::vector<Survey> batches;     // of its challenges
+  };
+
   Scale make_scale(Symbols symbols, Progress& progress);
-  Rate rate_of(const Scale& scale, const Survey& all, std::span<const Survey> sample);
+  Surveys take_surveys(const Fleet& fleet, const std::string& stage, Progress& progress) const;
+  double normalized(const Survey& survey, const Scale& scale);
+  Rate rate_of(const Scale& scale, const Surveys& surveys);
+  Figure figure_of(const Scale& scale, const Surveys& surveys, Mean bits);
   void add_interval(Rate& rate) const;
 
   FleetShape shape_;
@@ -80,6 +72,7 @@ class RateMeter {
   Control control_;
   Control replicate_control_;
   std::size_t sample_challenges_ = 0;
+  std::size_t batch_challenges_ = 0;
   Scale chosen_;
   Scale first_order_;
 };

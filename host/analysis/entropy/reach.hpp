@@ -5,7 +5,6 @@
 
 namespace pufstation::entropy {
 
-inline constexpr std::size_t kMostBoards = 100'000;
 // Below this, leaving a board out says little of an estimator's bias.
 inline constexpr std::size_t kLeastJackknifeBoards = 8;
 

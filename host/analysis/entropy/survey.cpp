@@ -13,7 +13,7 @@ namespace pufstation::entropy {
 namespace {
 
 constexpr std::size_t kMegabyte = 1 << 20;
-constexpr std::size_t kTableBytes = 96 * kMegabyte;  // for all threads' estimators together
+constexpr std::size_t kTableBytes = 64 * kMegabyte;  // for all threads' estimators together
 
 // Challenges are read a slab at a time, and each slab is cut into tiles for the threads. Both hold
 // whole groups and start on whole bytes.

@@ -1,6 +1,7 @@
 #include "host/analysis/entropy/symbol_counter.hpp"
 
 #include <bit>
+#include <cstring>
 #include <utility>
 
 namespace pufstation::entropy {
@@ -18,8 +19,9 @@ void for_each_abreast(Step step) {
 
 SymbolCounter::SymbolCounter(const estimators::Setup& setup)
     : samples_(setup.samples),
+      alphabet_(std::size_t{1} << setup.symbol_bits),
       estimator_(estimators::make_estimator(setup)),
-      fresh_counters_(std::size_t{1} << setup.symbol_bits) {
+      counters_(kAbreast * alphabet_) {
   if (const auto* sum = dynamic_cast<const estimators::SumOverSymbols*>(estimator_.get())) {
     offset_ = sum->offset();
     terms_ = {0};
@@ -29,14 +31,8 @@ SymbolCounter::SymbolCounter(const estimators::Setup& setup)
     }
   } else {
     if (estimators::uses_weights(setup.method)) weights_ = setup.symbol_bits + 1;
-    for (std::size_t symbol = 0; symbol < fresh_counters_.size(); ++symbol) {
-      fresh_counters_[symbol] = weights_ == 1 ? 0 : std::popcount(symbol) * (samples_ + 1);
-    }
     ranks_.resize(kAbreast * weights_ * (samples_ + 1));
     profile_.resize(samples_ + 1);
-  }
-  for (std::size_t column = 0; column < kAbreast; ++column) {
-    counters_.insert(counters_.end(), fresh_counters_.begin(), fresh_counters_.end());
   }
 }
 
@@ -71,9 +67,8 @@ const estimators::Tally& SymbolCounter::finish() {
 
 void SymbolCounter::add_up_terms(const Columns& columns, std::size_t wanted) {
   std::array<double, kAbreast> sums{};
-  std::array<std::uint32_t*, kAbreast> counters{};
-  for_each_abreast(
-      [&](auto column) { counters[column] = &counters_[column * fresh_counters_.size()]; });
+  std::array<std::uint16_t*, kAbreast> counters{};
+  for_each_abreast([&](auto column) { counters[column] = &counters_[column * alphabet_]; });
   for (std::size_t at = 0; at < samples_; ++at) {
     for_each_abreast(
         [&](auto column) { sums[column] += steps_[counters[column][columns[column][at]]++]; });
@@ -84,15 +79,18 @@ void SymbolCounter::add_up_terms(const Columns& columns, std::size_t wanted) {
 }
 
 void SymbolCounter::build_profiles(const Columns& columns, std::size_t wanted) {
-  std::array<std::uint32_t*, kAbreast> counters{};
-  std::array<std::uint32_t*, kAbreast> ranks{};
+  std::array<std::uint16_t*, kAbreast> counters{};
+  std::array<std::uint16_t*, kAbreast> ranks{};
   for_each_abreast([&](auto column) {
-    counters[column] = &counters_[column * fresh_counters_.size()];
+    counters[column] = &counters_[column * alphabet_];
     ranks[column] = &ranks_[column * weights_ * (samples_ + 1)];
   });
+  const std::size_t per_weight = weights_ == 1 ? 0 : samples_ + 1;
   for (std::size_t at = 0; at < samples_; ++at) {
-    for_each_abreast(
-        [&](auto column) { ++ranks[column][counters[column][columns[column][at]]++]; });
+    for_each_abreast([&](auto column) {
+      const std::size_t symbol = columns[column][at];
+      ++ranks[column][std::popcount(symbol) * per_weight + counters[column][symbol]++];
+    });
   }
   for_each_abreast([&](auto column) {
     const estimators::Profile profile = take_profile(ranks[column]);
@@ -101,7 +99,7 @@ void SymbolCounter::build_profiles(const Columns& columns, std::size_t wanted) {
 }
 
 // Leaves the ranks at zero.
-estimators::Profile SymbolCounter::take_profile(std::uint32_t* ranks) {
+estimators::Profile SymbolCounter::take_profile(std::uint16_t* ranks) {
   estimators::Term* next = profile_.data();
   for (std::uint32_t weight = 0; weight < weights_; ++weight, ranks += samples_ + 1) {
     std::uint32_t at_least = std::exchange(ranks[0], 0);
@@ -116,17 +114,13 @@ estimators::Profile SymbolCounter::take_profile(std::uint32_t* ranks) {
 }
 
 void SymbolCounter::reset_counters(const Columns& columns) {
-  constexpr std::size_t kCopiedPerStore = 8;
-  const bool sparse = fresh_counters_.size() > kCopiedPerStore * samples_;
-  for (std::size_t column = 0; column < kAbreast; ++column) {
-    std::uint32_t* counters = &counters_[column * fresh_counters_.size()];
-    if (!sparse) {
-      std::ranges::copy(fresh_counters_, counters);
-      continue;
-    }
-    for (const std::uint16_t symbol : std::span(columns[column], samples_)) {
-      counters[symbol] = fresh_counters_[symbol];
-    }
+  constexpr std::size_t kClearedAtOnce = 16;
+  if (alphabet_ <= kClearedAtOnce * samples_) {
+    std::memset(counters_.data(), 0, std::span(counters_).size_bytes());
+    return;
+  }
+  for (std::size_t at = 0; at < samples_; ++at) {
+    for_each_abreast([&](auto column) { counters_[column * alphabet_ + columns[column][at]] = 0; });
   }
 }
 

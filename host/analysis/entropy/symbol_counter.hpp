@@ -24,10 +24,11 @@ class SymbolCounter {
  private:
   void add_up_terms(const Columns& columns, std::size_t wanted);
   void build_profiles(const Columns& columns, std::size_t wanted);
-  estimators::Profile take_profile(std::uint32_t* ranks);
+  estimators::Profile take_profile(std::uint16_t* ranks);
   void reset_counters(const Columns& columns);
 
   std::size_t samples_;
+  std::size_t alphabet_;
   std::unique_ptr<estimators::Estimator> estimator_;
   estimators::Tally tally_;
 
@@ -36,14 +37,13 @@ class SymbolCounter {
   std::vector<double> terms_;
   std::vector<double> steps_;
 
-  // For the others: how many symbols of each weight occur more than r times, [weight][r], for each
-  // column. A symbol's counter starts at the index of its weight, and so always points into this.
+  // For the others: how many symbols of each weight occur more than r times, [column][weight][r].
+  // Estimators that ignore weights take all symbols for one weight.
   std::size_t weights_ = 1;
-  std::vector<std::uint32_t> ranks_;
+  std::vector<std::uint16_t> ranks_;
   std::vector<estimators::Term> profile_;
 
-  std::vector<std::uint32_t> fresh_counters_;  // [symbol]
-  std::vector<std::uint32_t> counters_;        // [column][symbol]
+  std::vector<std::uint16_t> counters_;  // [column][symbol]
 };
 
 }  // namespace pufstation::entropy

@@ -6,6 +6,7 @@
 namespace pufstation::entropy {
 
 inline constexpr std::uint32_t kMostSymbolBits = 16;
+inline constexpr std::size_t kMostBoards = 65'535;  // symbols are counted in 16 bits
 
 // A symbol joins `width` bit positions of `order` consecutive responses: the paper's N_b and k.
 // One symbol across the boards is a column.

@@ -4,7 +4,7 @@
 //
 // Evidence and entropy are linear in the profile, with coefficients that depend only on a symbol's
 // share and count. These rows are computed once and shared by columns, which leaves sums of rows.
-#include <map>
+#include <boost/sort/spreadsort/integer_sort.hpp>
 
 #include "host/analysis/estimators/cdm_kernels.hpp"
 #include "host/analysis/estimators/cdm_quadrature.hpp"
@@ -144,29 +144,35 @@ class BernoulliCdm final : public Cdm {
     if (ones == 0 || ones == bits()) return tally.add(0.0);
     // Inverting every bit changes no estimate, and halves the number of centres.
     const bool invert = 2 * ones > bits();
-    std::vector<Term>& queue = queue_for(invert ? bits() - ones : ones);
-    queue.push_back({.symbols = static_cast<std::uint32_t>(profile.size())});
-    const auto first = queue.insert(queue.end(), profile.begin(), profile.end());
-    for (Term& term : std::span(first, queue.end())) {
-      term.weight = invert ? setup().symbol_bits - term.weight : term.weight;
-    }
-    waiting_terms_ += profile.size() + 1;
-    if (waiting_terms_ * sizeof(Term) > setup().table_bytes / 2) flush(tally);
+    if (waiting_.empty()) waiting_.reserve(setup().table_bytes / 2 / sizeof(Term));
+    queue_.push_back((invert ? bits() - ones : ones) << kPlaceBits | waiting_.size());
+    waiting_.push_back({.symbols = static_cast<std::uint32_t>(profile.size()), .weight = invert});
+    waiting_.insert(waiting_.end(), profile.begin(), profile.end());
+    if (waiting_.size() + setup().samples >= waiting_.capacity()) flush(tally);
   }
 
   void flush(Tally& tally) override {
-    for (const auto& [ones, queue] : queues_) {
-      centre_on(ones);
-      for (Profile rest = queue; !rest.empty(); rest = rest.subspan(rest[0].symbols + 1)) {
-        tally.add(integrate(rest.subspan(1, rest[0].symbols)));
+    constexpr std::size_t kAhead = 2;
+    boost::sort::spreadsort::integer_sort(queue_.begin(), queue_.end());
+    std::uint64_t centre = 0;
+    for (std::size_t at = 0; at < queue_.size(); ++at) {
+      if (at + kAhead < queue_.size()) prefetch(header_of(queue_[at + kAhead]));
+      const std::uint64_t ones = queue_[at] >> kPlaceBits;
+      if (std::exchange(centre, ones) != ones) centre_on(ones);
+      Term* header = header_of(queue_[at]);
+      const std::span terms(header + 1, header->symbols);
+      if (header->weight != 0) {
+        for (Term& term : terms) term.weight = setup().symbol_bits - term.weight;
       }
+      tally.add(integrate(terms));
     }
-    queues_.clear();
-    found_.forget();
-    waiting_terms_ = 0;
+    queue_.clear();
+    waiting_.clear();
   }
 
  private:
+  static constexpr int kPlaceBits = 28;
+
   std::uint64_t bits() const { return std::uint64_t{setup().samples} * setup().symbol_bits; }
 
   static std::uint64_t ones_in(Profile profile) {
@@ -175,8 +181,13 @@ class BernoulliCdm final : public Cdm {
     return ones;
   }
 
-  std::vector<Term>& queue_for(std::uint64_t ones) {
-    return *found_.get(ones, [&] { return &queues_[ones]; });
+  Term* header_of(std::uint64_t entry) { return &waiting_[entry % (1 << kPlaceBits)]; }
+
+  static void prefetch(const Term* header) {
+    constexpr std::size_t kUsualBytes = 512;
+    for (std::size_t at = 0; at < kUsualBytes; at += 64) {
+      __builtin_prefetch(reinterpret_cast<const char*>(header) + at);
+    }
   }
 
   void centre_on(std::uint64_t ones) {
@@ -192,10 +203,10 @@ class BernoulliCdm final : public Cdm {
     sum_prior();
   }
 
-  // Each column is a header, whose `symbols` is the number of terms, and then those terms.
-  std::map<std::uint64_t, std::vector<Term>> queues_;
-  Memo<std::vector<Term>*> found_;
-  std::size_t waiting_terms_ = 0;
+  // Each column is a header and its terms. The header holds their number as `symbols`, and as
+  // `weight` whether they are to be inverted.
+  std::vector<Term> waiting_;
+  std::vector<std::uint64_t> queue_;  // a column's ones, above the place of its header
 };
 
 // Centred on the column's own distribution of weights.
