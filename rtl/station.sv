@@ -45,6 +45,7 @@ module station #(
 
   logic [station_pkg::SlotBits-1:0] challenges;
   logic [5:0] challenge_bytes;
+  logic [4:0] last_tap;
   logic [31:0] tap_mask;
   logic [15:0] rounds, run_cycles;
   logic [station_pkg::VoteBits-1:0] votes;
@@ -99,6 +100,7 @@ module station #(
       .tuning_o,
       .challenges_o     (challenges),
       .challenge_bytes_o(challenge_bytes),
+      .last_tap_o       (last_tap),
       .tap_mask_o       (tap_mask),
       .rounds_o         (rounds),
       .votes_o          (votes),
@@ -115,6 +117,7 @@ module station #(
       .busy_o           (sequencing),
       .challenges_i     (challenges),
       .challenge_bytes_i(challenge_bytes),
+      .last_tap_i       (last_tap),
       .tap_mask_i       (tap_mask),
       .rounds_i         (rounds),
       .votes_i          (votes),

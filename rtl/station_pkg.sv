@@ -6,7 +6,7 @@ package station_pkg;
 
   localparam int unsigned MostChallengeBits = 256;
   localparam int unsigned MostResponseBits = 256;
-  localparam int unsigned MostChains = wire_pkg::TunedChains;
+  localparam int unsigned MostChains = 8;  // as many as a request can tune
   localparam int unsigned MostFabrics = 4;
   localparam int unsigned VoteBits = 12;
   localparam int unsigned MostVotes = 2 ** VoteBits - 1;

@@ -4,6 +4,7 @@
 #include "sim/faults/faulty_link.hpp"
 #include "sim/model/model_board.hpp"
 #include "sim/physics/catalog.hpp"
+#include "sim/verilator/verilator_board.hpp"
 
 namespace pufstation::daemon {
 namespace {
@@ -20,7 +21,7 @@ link::Socket simulated_socket(std::string_view kind, std::uint32_t number,
                                  .noise = choice.noise(),
                                  .skew = choice.skew()};
   if (choice.has_temperature()) conditions.temperature = choice.temperature();
-  const auto make_board = sim::make_model_board;
+  const auto make_board = kind == "verilator" ? sim::make_verilator_board : sim::make_model_board;
   link::Socket socket{sim::chip_serial(number), std::string(kind),
                       [=] { return make_board(puf, conditions, noise_seed); }};
   if (choice.faults() == 0) return socket;

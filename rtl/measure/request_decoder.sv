@@ -25,7 +25,8 @@ module request_decoder (
     output logic [    8*station_pkg::MostChains-1:0] tuning_o,
     output logic [        station_pkg::SlotBits-1:0] challenges_o,
     output logic [                              5:0] challenge_bytes_o,
-    output logic [                             31:0] tap_mask_o,
+    output logic [                              4:0] last_tap_o,
+    output logic [                             31:0] tap_mask_o,         // 1 if it has no taps
     output logic [                             15:0] rounds_o,
     output logic [        station_pkg::VoteBits-1:0] votes_o,
     output logic [                              7:0] hold_cycles_o,
@@ -58,6 +59,7 @@ module request_decoder (
 
   logic [7:0] request_type, first_chain, chains, count_bytes;
   logic [15:0] votes, settle_cycles, challenges;
+  logic [31:0] tap_mask;
 
   assign request_type  = header_q[7:0];
   assign sequence_o    = header_q[8+:32];
@@ -68,11 +70,12 @@ module request_decoder (
   assign votes         = header_q[Payload+8*wire_pkg::MeasureVotes+:16];
   assign rounds_o      = header_q[Payload+8*wire_pkg::MeasureRounds+:16];
   assign settle_cycles = header_q[Payload+8*wire_pkg::MeasureSettleCycles+:16];
-  assign tap_mask_o    = header_q[Payload+8*wire_pkg::MeasureTapMask+:32];
+  assign tap_mask      = header_q[Payload+8*wire_pkg::MeasureTapMask+:32];
   assign tuning_o      = header_q[Payload+8*wire_pkg::MeasureTuning+:8*station_pkg::MostChains];
   assign challenges    = header_q[Payload+8*wire_pkg::MeasureChallenges+:16];
 
   assign challenges_o  = challenges[station_pkg::SlotBits-1:0];
+  assign tap_mask_o    = tap_mask | 32'(fabric_q.taps == 0);
   assign votes_o       = votes[station_pkg::VoteBits-1:0];
   assign count_bytes_o = count_bytes[2:0];
   assign hold_cycles_o = fabric_q.hold_cycles;
@@ -102,6 +105,7 @@ module request_decoder (
       Derive: begin
         challenge_bytes_o <= 6'((fabric_q.challenge_bits + 16'd7) >> 3);
         last_bit_o        <= 8'(fabric_q.response_bits - 1'b1);
+        last_tap_o        <= fabric_q.taps == 0 ? '0 : 5'(fabric_q.taps - 1'b1);
         run_cycles_o      <= settle_cycles != 0 ? settle_cycles : fabric_q.run_cycles;
         chains_o          <= ~(8'hFF << chains[3:0]) << first_chain[2:0];
         state_q           <= Check;
@@ -111,7 +115,7 @@ module request_decoder (
         sound_q <= votes != 0 && votes <= 16'(station_pkg::MostVotes)
             && rounds_o != 0 && count_bytes <= 4
             && chains != 0 && 9'(first_chain) + 9'(chains) <= 9'(fabric_q.chains)
-            && (tap_mask_o == 0) == (fabric_q.taps == 0) && tap_mask_o >> fabric_q.taps == 0
+            && (tap_mask == 0) == (fabric_q.taps == 0) && tap_mask >> fabric_q.taps == 0
             && challenges != 0 && challenges <= 16'(station_pkg::MostChallengeBytes)
             && 32'(length_i) <= MeasureLength + station_pkg::MostChallengeBytes
             && 17'(length_i) == 17'(MeasureLength) + 17'(challenges_o) * 17'(challenge_bytes_o);

@@ -7,10 +7,11 @@ module sequencer (
     input  logic start_i,
     output logic busy_o,
 
-    // Steady while busy_o is high. No count is 0.
+    // Steady while busy_o is high. No count is 0, nor is the mask.
     input logic [station_pkg::SlotBits-1:0] challenges_i,
     input logic [                      5:0] challenge_bytes_i,
-    input logic [                     31:0] tap_mask_i,         // 0 for a fabric without taps
+    input logic [                      4:0] last_tap_i,         // from 0
+    input logic [                     31:0] tap_mask_i,
     input logic [                     15:0] rounds_i,
     input logic [station_pkg::VoteBits-1:0] votes_i,
     input logic [                      7:0] hold_cycles_i,
@@ -42,7 +43,7 @@ module sequencer (
   logic [15:0] round_q;
   logic [station_pkg::VoteBits-1:0] vote_q;
   logic [5:0] byte_q;
-  logic [31:0] taps_left_q;  // bit 0 is tap_o
+  logic tap_done_q;
   logic [15:0] cycles_left_q;  // of Hold or Run, the present one included
 
   function automatic logic [7:0] reversed(input logic [7:0] data);
@@ -80,8 +81,8 @@ module sequencer (
             vote_q  <= 1;
             round_q <= round_q + 1'b1;
             if (round_q == rounds_i) begin
-              taps_left_q[0] <= 1'b0;
-              state_q        <= Seek;
+              tap_done_q <= 1'b1;
+              state_q    <= Seek;
             end
           end
         end
@@ -92,11 +93,11 @@ module sequencer (
         vote_q        <= 1;
         byte_q        <= 1;
         cycles_left_q <= 16'(hold_cycles_i);
-        if (taps_left_q[0]) begin
+        tap_done_q    <= 1'b0;
+        if (tap_mask_i[tap_o] && !tap_done_q) begin
           state_q <= Hold;
-        end else if (taps_left_q != 0) begin
-          taps_left_q <= taps_left_q >> 1;
-          tap_o       <= tap_o + 1'b1;
+        end else if (tap_o != last_tap_i) begin
+          tap_o <= tap_o + 1'b1;
         end else begin
           state_q     <= challenge_q == challenges_i ? Idle : Load;
           challenge_q <= challenge_q + 1'b1;
@@ -107,9 +108,9 @@ module sequencer (
         for (int i = 0; i < station_pkg::MostChallengeBits / 8; i++) begin
           if (byte_q == 6'(i + 1)) challenge_o[8*i+:8] <= reversed(data_i);
         end
-        byte_q      <= byte_q + 1'b1;
-        taps_left_q <= tap_mask_i == 0 ? 1 : tap_mask_i;
-        tap_o       <= '0;
+        byte_q     <= byte_q + 1'b1;
+        tap_o      <= '0;
+        tap_done_q <= 1'b0;
         if (byte_q == challenge_bytes_i) state_q <= Seek;
       end
 

@@ -9,7 +9,7 @@ namespace pufstation::sim {
 namespace {
 
 // A batch fills the SIMD lanes, stays in the cache and takes a few hundredths of a second at most.
-constexpr std::size_t kBatchTrajectories = 4096;
+constexpr std::size_t kBatchBytesATap = std::size_t{128} << 10;
 constexpr std::size_t kBatchBytes = std::size_t{256} << 10;
 
 // Bytes hold position 1 in their highest bit, wires in their lowest.
@@ -102,6 +102,7 @@ void FabricStandIn::begin_series() {
 void FabricStandIn::fetch() {
   const std::size_t challenge_bytes = bytes_for(puf_.challenge_bits);
   const std::size_t response_bytes = bytes_for(puf_.response_bits);
+  const std::size_t most_a_tap = kBatchBytesATap / response_bytes;
   Query query{.count = 1,
               .delays = request_.delays,
               .rounds = static_cast<std::uint32_t>(series_length_),
@@ -110,14 +111,14 @@ void FabricStandIn::fetch() {
               .tuning = request_.tuning,
               .noise_seed = noise_seed_,
               .first_index = request_.first_index + challenge_};
-  if (series_length_ <= kBatchTrajectories) {
+  if (series_length_ <= most_a_tap) {
     const std::size_t series_bytes = series_length_ * query.delays.size() * response_bytes;
-    query.count = std::clamp<std::size_t>(
-        std::min(kBatchTrajectories / series_length_, kBatchBytes / series_bytes), 1,
-        request_.count - challenge_);
+    query.count =
+        std::clamp<std::size_t>(std::min(most_a_tap / series_length_, kBatchBytes / series_bytes),
+                                1, request_.count - challenge_);
   } else {
     query.delays = query.delays.subspan(delay_, 1);
-    query.rounds = std::min(kBatchTrajectories, series_length_ - evaluation_);
+    query.rounds = std::min(most_a_tap, series_length_ - evaluation_);
     query.noise_seed = derive_seed(noise_seed_, query.delays[0], evaluation_);
   }
   query.challenges =

@@ -1,1 +1,5 @@
-pufstation_tests(verilator verilator_board model_board)
+pufstation_tests(verilator verilator_board model_board acquire)
+
+add_executable(board_time_bench board_time_bench.cpp)
+pufstation_configure(board_time_bench)
+target_link_libraries(board_time_bench PRIVATE verilator_board acquire)
