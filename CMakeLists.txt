@@ -20,6 +20,8 @@ get_property(rooms GLOBAL PROPERTY PUFSTATION_ROOMS)
 list(REMOVE_ITEM rooms daemon report)
 target_link_libraries(daemon PUBLIC ${rooms})
 
+include(scripts/cmake/package.cmake)
+
 if(PUFSTATION_TESTS)
   enable_testing()
   find_package(GTest REQUIRED)

@@ -102,7 +102,7 @@ std::string command_reached(const CLI::App& app) {
 
 std::optional<Invocation> parse_arguments(int count, const char* const* arguments) {
   Invocation invocation;
-  CLI::App app("A measurement station for physically unclonable functions", "pufstation");
+  CLI::App app(kSummary, "pufstation");
   app.require_subcommand(0, 1);
   app.set_version_flag("--version",
                        fmt::format("pufstation {} (schema {}, wire {})", PUFSTATION_VERSION,

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <array>
+
 #include "host/daemon/flags.hpp"
 #include "host/daemon/operation.hpp"
 #include "proto/command_line.pb.h"
@@ -19,6 +21,10 @@ inline constexpr CommonFlag kThreadsFlag{"--threads", "N", "Threads to use (defa
 inline constexpr CommonFlag kSocketFlag{
     "--socket", "PATH", "The daemon's socket (default: the database's name + .sock)"};
 inline constexpr CommonFlag kDetachFlag{"--detach", "", "Hand the job to the daemon and return"};
+inline constexpr std::array kCommonFlags = {kDatabaseFlag, kJsonFlag, kThreadsFlag, kSocketFlag,
+                                            kDetachFlag};
+
+inline constexpr const char* kSummary = "A measurement station for physically unclonable functions";
 
 // In order of name.
 std::vector<const daemon::Operation*> commands();

@@ -12,10 +12,10 @@ def test_colliding_chips_show_despite_an_ideal_mean_distance(station, field_data
 
 
 def test_a_sound_fleet_is_not_flagged_and_gray_codes_are_easier_to_predict(station):
+    common = "collect --boards model:40 --puf hbn --votes 1 --seed 1"
+    station.run(f"{common} --run random --challenges random:400")
+    station.run(f"{common} --run gray --challenges gray:400 --gray-restart 10")
     for kind in ("random", "gray"):
-        station.run(
-            f"collect --run {kind} --boards model:40 --puf hbn --challenges {kind}:400 --votes 1"
-        )
         assert station.json(f"analyze chips --run {kind}")["flagged_boards"] == 0
     on_random, on_gray = (
         station.json(f"analyze predict --run {kind}") for kind in ("random", "gray")

@@ -49,6 +49,13 @@ void require_space(const store::Run& run, const Rack& rack, store::Database& dat
                                             2.0 * static_cast<double>(challenge_bytes));
 }
 
+std::string unfinished(const api::RunSummary& run) {
+  const auto& boards = run.incomplete_boards();
+  if (boards.empty()) return fmt::format("run '{}' is complete", run.name());
+  return fmt::format("run '{0}' is incomplete on {1}, and 'collect --run {0} --resume' goes on",
+                     run.name(), list_some({boards.begin(), boards.end()}, 20));
+}
+
 // Records the run if it is new, then takes what the rack's boards lack.
 void measure(Rack& rack, store::Run& run, const BitMatrix& challenges, Call& call) {
   store::Database existing = call.read();
@@ -64,8 +71,7 @@ void measure(Rack& rack, store::Run& run, const BitMatrix& challenges, Call& cal
   try {
     acquire::collect_missing(rack, roster, database, run, challenges, call.progress);
   } catch (const Failure& failure) {
-    call.fail(fmt::format("{}; what is stored is safe, and 'collect --run {} --resume' goes on",
-                          failure.what(), run.name));
+    call.fail(fmt::format("{}; {}", failure.what(), unfinished(summarise_run(database, run))));
   }
 }
 
@@ -140,12 +146,8 @@ void describe_outcome(const std::optional<Rack>& rack, api::CollectResult& resul
   }
 
   const std::string failures = rack ? acquire::describe_failures(*rack) : "";
-  const auto& unfinished = result.summary().incomplete_boards();
-  if (!unfinished.empty()) {
-    call.fail(
-        fmt::format("run '{0}' is incomplete on {1}; go on with 'collect --run {0} --resume'{2}{3}",
-                    run.name, list_some({unfinished.begin(), unfinished.end()}, 20),
-                    failures.empty() ? "" : ". ", failures));
+  if (!result.summary().complete()) {
+    call.fail(unfinished(result.summary()) + (failures.empty() ? "" : ". " + failures));
   } else if (!failures.empty()) {
     call.fail(fmt::format("not every board was measured. {}", failures));
   }
