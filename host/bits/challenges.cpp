@@ -69,7 +69,11 @@ BitMatrix counter_challenges(const ChallengePlan& plan) {
   return challenges;
 }
 
-BitMatrix flip_sets(const BitMatrix& bases, const ChallengePlan& plan) {
+}  // namespace
+
+BitMatrix flip_sets(const BitMatrix& bases, ChallengePlan plan) {
+  plan.count = bases.rows();
+  check(plan);
   Random random(derive_seed(plan.seed, plan.flipped_bits));
   std::vector<std::size_t> others = all_positions(plan.bits - 1);
   BitMatrix challenges(plan.total(), plan.bits);
@@ -95,8 +99,6 @@ BitMatrix flip_sets(const BitMatrix& bases, const ChallengePlan& plan) {
   }
   return challenges;
 }
-
-}  // namespace
 
 ChallengePlan ChallengePlan::parse(std::string_view text, std::size_t bits, std::uint64_t seed) {
   const std::size_t colon = text.find(':');

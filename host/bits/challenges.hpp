@@ -36,4 +36,7 @@ struct ChallengePlan {
 BitMatrix make_challenges(const ChallengePlan& plan, Progress& progress);
 BitMatrix make_challenges(const ChallengePlan& plan);
 
+// What a kFlip plan makes of these bases.
+BitMatrix flip_sets(const BitMatrix& bases, ChallengePlan plan);
+
 }  // namespace pufstation
