@@ -1,6 +1,7 @@
 #include "host/daemon/board_choice.hpp"
 
 #include "host/base/text.hpp"
+#include "host/usb/sockets.hpp"
 #include "sim/faults/faulty_link.hpp"
 #include "sim/model/model_board.hpp"
 #include "sim/physics/catalog.hpp"
@@ -42,7 +43,7 @@ std::vector<link::Socket> usb_sockets(const api::BoardChoice& choice) {
   if (choice.has_shard() || choice.faults() != 0) {
     throw BadInput("--shard and --faults apply to model and Verilator boards only; leave them out");
   }
-  throw Failure("no board is attached; try --boards model:8");
+  return usb::sockets(choice.boards());
 }
 
 }  // namespace
