@@ -1,0 +1,17 @@
+#pragma once
+
+#include <functional>
+#include <string>
+#include <vector>
+
+namespace pufstation::bringup {
+
+struct Finished {
+  bool succeeded = false;
+  std::string output;  // standard output and error together
+};
+
+// Runs a program from PATH, without a shell, and kills it if `give_up` says so.
+Finished run_subprocess(std::vector<std::string> command, const std::function<bool()>& give_up);
+
+}  // namespace pufstation::bringup

@@ -1,0 +1,1 @@
+pufstation_tests(bringup bringup)

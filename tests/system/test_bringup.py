@@ -1,0 +1,103 @@
+"""`selftest` and `calibrate`, on simulated chips with planted faults."""
+
+import pytest
+from emulation import inside, json_objects, script
+
+ARBITER = "--puf arbiter --challenges random:4000 --votes 1 --rounds 1 --seed 1"
+
+
+def verdicts(board):
+    return {(check["puf"], check["name"]): check["verdict"] for check in board["checks"]}
+
+
+def share_of_ones(station, run):
+    """For each board."""
+    query = "SELECT avg(response != '00' AND response != '0') FROM readouts WHERE run = ? GROUP BY board"
+    return [share for (share,) in station.sql(query, run)]
+
+
+def test_healthy_boards_pass_every_check(station):
+    result = station.json(inside("--count 2", "selftest"))
+    assert result["passed"] and result["simulated"]
+    for board in result["per_board"]:
+        found = verdicts(board)
+        assert set(found.values()) == {"pass"}
+        assert {(None, "link"), ("hbn", "fixed points"), ("br", "settling")} <= found.keys()
+        noise = [delay["noise"] for delay in board["delays"]]
+        assert len(noise) == 20 and noise[0] < 0.01 and noise[-1] > 0.35
+    assert not station.database.exists()
+
+
+def test_a_lossy_link_and_a_busy_board_fail_alone(station):
+    options = "--count 3 --stage 2:overrun=2000 --stage 3:busy"
+    good, lossy, busy = station.json(inside(options, "selftest"), status=1)["per_board"]
+    assert good["verdict"] == "pass"
+    assert [key for key, verdict in verdicts(lossy).items() if verdict != "pass"] == [
+        (None, "link")
+    ]
+    assert verdicts(busy) == {(None, "identity"): "fail"}
+    assert "stop the program" in busy["checks"][0]["advice"]
+
+
+@pytest.mark.parametrize(
+    ("fault", "check"), [("--skew 100", "stuck bits"), ("--noise 100", "noise")]
+)
+def test_a_planted_fault_fails_its_check(station, fault, check):
+    result = station.json(f"selftest --boards model:1 --puf arbiter {fault}", status=1)
+    assert verdicts(result["per_board"][0])["arbiter", check] == "fail"
+
+
+def test_the_selftests_advice_to_calibrate_cures_a_skew(station):
+    lines = "$P selftest --json; $P calibrate --json; $P selftest --json"
+    before, _, after = json_objects(script(station, "--skew 10", lines).stdout)
+    (warning,) = [c for c in before["per_board"][0]["checks"] if c["verdict"] != "pass"]
+    assert warning["name"] == "bias" and "calibrate" in warning["advice"]
+    assert after["per_board"][0]["verdict"] == "pass"
+
+
+@pytest.mark.parametrize("boards", ["model:3", "verilator:3"])
+def test_calibration_is_applied_by_later_runs_and_not_by_earlier_ones(station, boards):
+    fleet = f"--boards {boards} --skew 10"
+    station.run(f"collect --run before {fleet} {ARBITER}")
+    stored = station.readouts("before")
+    result = station.json(f"calibrate {fleet}")
+    station.run(f"collect --run after {fleet} {ARBITER}")
+    assert all(share < 0.25 for share in share_of_ones(station, "before"))
+    assert share_of_ones(station, "after") == pytest.approx([0.5] * 3, abs=0.04)
+    assert station.readouts("before") == stored
+
+    steps = [[chain["steps"] for chain in board["chains"]] for board in result["per_board"]]
+    query = (
+        "SELECT tuning FROM run_boards JOIN runs ON runs.id = run_id WHERE name = ? ORDER BY serial"
+    )
+    assert [list(memoryview(t).cast("b")) for (t,) in station.sql(query, "after")] == steps
+    assert not any(tuning for (tuning,) in station.sql(query, "before"))
+
+
+@pytest.mark.parametrize("skew", [-9, 3, 12])
+def test_the_steps_found_are_the_planted_skew(station, skew):
+    """A step is half a stage deviation, and odd and even chains are skewed opposite ways."""
+
+    def steps(planted):
+        result = station.json(f"calibrate --boards model:6 --noise 0 --skew {planted}")
+        return [chain["steps"] for board in result["per_board"] for chain in board["chains"]]
+
+    moved = [with_skew - own for with_skew, own in zip(steps(skew), steps(0), strict=True)]
+    assert moved == pytest.approx([-2 * skew, 2 * skew] * 24, abs=1)
+
+
+def test_calibration_belongs_to_one_image(station):
+    station.run("calibrate --boards model:1 --skew 10")
+    station.run(f"collect --run r --boards verilator:1 --skew 10 {ARBITER}")
+    assert share_of_ones(station, "r")[0] < 0.25
+
+
+def test_a_skew_out_of_reach_fails_with_the_nearest_steps(station):
+    result = station.json("calibrate --boards model:1 --skew 200 --xor 2", status=1)
+    chains = result["per_board"][0]["chains"]
+    assert [(chain["steps"], chain["balanced"]) for chain in chains] == [(-31, False), (31, False)]
+
+
+def test_boards_without_the_puf_are_refused(station):
+    assert "holds no" in station.refused(inside("--wiring self", "calibrate"))
+    assert "holds no" in station.refused(inside("", "selftest --puf interpose"))
