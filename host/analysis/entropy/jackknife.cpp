@@ -8,6 +8,7 @@ namespace pufstation::entropy {
 namespace {
 
 constexpr std::size_t kMostGroups = 10;
+constexpr double kNormalQuantile = 1.96;
 // The jackknife finds a bias that falls as 1 / boards. That of a wide symbol falls more slowly;
 // this multiple covers any that falls at least as fast as the cube root.
 constexpr double kBiasAllowance = 3;
@@ -64,7 +65,8 @@ Figure Jackknife::of_mean(const std::vector<double>& per_board, double (*transfo
     figure.shifts.push_back(transform(mean_of(kept)) - figure.value);
   }
   if (windows_.empty()) {
-    figure.other_error = std::abs(transform(per_board.front()) - transform(per_board.back())) / 2;
+    const double error = std::abs(transform(per_board.front()) - transform(per_board.back())) / 2;
+    figure.other_error = error * student_quantile(2) / kNormalQuantile;
   }
   return figure;
 }
@@ -78,7 +80,6 @@ double Jackknife::bias(const Figure& figure) const {
 }
 
 Interval Jackknife::interval(const Figure& figure) const {
-  constexpr double kNormalQuantile = 1.96;
   double margin = kNormalQuantile * figure.other_error;
   if (const std::size_t groups = windows_.size(); groups > 0) {
     const double variance =

@@ -8,10 +8,15 @@
 namespace pufstation::entropy {
 namespace {
 
-constexpr std::size_t kSampleBits = 81'920;
 constexpr std::size_t kLeastBatches = 4;
 constexpr std::size_t kUsualBatches = 8;
 constexpr std::size_t kShuffledColumns = 1 << 17;
+
+// More boards make each column both surer and dearer.
+std::size_t sample_bits(std::size_t boards) {
+  constexpr std::size_t kMostBits = 81'920;
+  return std::clamp(kMostBits * 256 / boards, kMostBits / 8, kMostBits);
+}
 
 Tally whole_tally(const Survey& survey, Symbols symbols, Control& control) {
   return symbols.bits() == 1 ? control.tally_bits(survey.ones) : survey.whole;
@@ -55,7 +60,7 @@ RateMeter::RateMeter(const FleetShape& shape, const Choice& choice, Progress& pr
                                             ? shape.boards
                                             : jackknife_.windows()[0].count) {
   const Symbols symbols = choose_symbols(shape, choice, control_, progress);
-  sample_challenges_ = choose_sample(shape, choice, symbols.order, kSampleBits);
+  sample_challenges_ = choose_sample(shape, choice, symbols.order, sample_bits(shape.boards));
   const std::size_t groups = sample_challenges_ / symbols.order;
   if (groups >= kLeastBatches) {
     batch_challenges_ = groups / std::min(groups, kUsualBatches) * symbols.order;

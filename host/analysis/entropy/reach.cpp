@@ -52,7 +52,8 @@ Verdict judge(Control& control, std::uint32_t symbol_bits, Progress& progress) {
   }
   if (boards < kLeastSoundBoards) {
     return {symbol_bits > 1 && boards < kLeastJackknifeBoards ? Reach::kRough : Reach::kLoose,
-            fmt::format("{} boards give only a rough rate; use at least {}", boards,
+            fmt::format("{} boards give only a rough rate{}; use at least {}", boards,
+                        boards == 2 ? ", and cannot show how another pair would differ" : "",
                         kLeastSoundBoards)};
   }
   return {};

@@ -31,7 +31,7 @@ Cuts choose_cuts(const FleetShape& shape, std::size_t order) {
   };
   // Best is to end with a stored block, and to stay in the last cache.
   const std::size_t aligned = std::lcm(grain, shape.block_challenges);
-  std::size_t slab = std::max(aligned, fitting(4 * kMegabyte, aligned));
+  std::size_t slab = std::max(aligned, fitting(4 * kMegabyte / shape.rounds, aligned));
   if (fitting(128 * kMegabyte, aligned) == 0) {
     slab = std::max(grain, fitting(128 * kMegabyte, grain));
   }

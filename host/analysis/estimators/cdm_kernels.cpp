@@ -73,31 +73,41 @@ HWY_INLINE Vec trigamma(Vec x) {
   return Add(Add(Mul(inverse, odd), Mul(all(0.5), square)), recurrence);
 }
 
-// ln Gamma(x) up to a constant, and x psi(x + 1).
-HWY_INLINE void gamma_pair(Vec x, Vec& log_gamma, Vec& scaled_digamma) {
-  const Vec y = Add(x, all(kShift));
-  const Vec log_y = log(y);
-  const Vec inverse = Div(all(1), y);
+// ln Gamma(x) up to a constant, and psi(x), for x >= kShift.
+HWY_INLINE void stirling(Vec x, Vec& log_gamma, Vec& digamma) {
+  const Vec log_x = log(x);
+  const Vec inverse = Div(all(1), x);
   const Vec square = Mul(inverse, inverse);
-  const Vec product = rising(x);
   const Vec gamma_tail = polynomial(square, 1.0 / 12, -1.0 / 360, 1.0 / 1260, -1.0 / 1680,
                                     1.0 / 1188, -691.0 / 360360);
-  log_gamma = Add(Sub(Mul(Sub(y, all(0.5)), log_y), y),
-                  Sub(Mul(inverse, gamma_tail), log(Mul(x, product))));
+  log_gamma = Add(Sub(Mul(Sub(x, all(0.5)), log_x), x), Mul(inverse, gamma_tail));
   const Vec digamma_tail =
       polynomial(square, 1.0 / 12, -1.0 / 120, 1.0 / 252, -1.0 / 240, 1.0 / 132, -691.0 / 32760);
-  const Vec digamma = Sub(Sub(log_y, Mul(all(0.5), inverse)), Mul(square, digamma_tail));
+  digamma = Sub(Sub(log_x, Mul(all(0.5), inverse)), Mul(square, digamma_tail));
+}
+
+// The same ln Gamma(x), and x psi(x + 1).
+HWY_INLINE void gamma_pair(Vec x, bool is_large, Vec& log_gamma, Vec& scaled_digamma) {
+  Vec digamma;
+  stirling(is_large ? x : Add(x, all(kShift)), log_gamma, digamma);
+  if (is_large) {
+    scaled_digamma = Add(Mul(x, digamma), all(1));
+    return;
+  }
+  const Vec product = rising(x);
+  log_gamma = Sub(log_gamma, log(Mul(x, product)));
   scaled_digamma = Mul(x, Sub(digamma, Div(rising_slope(x), product)));
 }
 
 void gamma_row(std::span<const NodeCell> nodes, double share, double count, const Cell* baseline,
                Cell* row) {
   for (std::size_t cell = 0; cell < nodes.size(); ++cell) {
+    const bool is_large = nodes[cell].concentration[0] * share + count >= kShift;
     for (std::size_t lane = 0; lane < Cell::kNodes; lane += Lanes(kTag)) {
       Vec first;
       Vec second;
-      gamma_pair(Add(Mul(load(nodes[cell].concentration + lane), all(share)), all(count)), first,
-                 second);
+      gamma_pair(Add(Mul(load(nodes[cell].concentration + lane), all(share)), all(count)), is_large,
+                 first, second);
       if (baseline != nullptr) {
         first = Sub(first, load(baseline[cell].first + lane));
         second = Sub(second, load(baseline[cell].second + lane));

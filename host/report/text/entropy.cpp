@@ -43,6 +43,7 @@ std::string rates_table(const api::AnalyzeEntropyResult& result) {
 }
 
 std::string usable_phrase(const api::UsableResponses& usable) {
+  if (usable.drop_bits() <= 0) return "no limit seen: entropy does not drop with the order";
   if (!usable.drop_resolved()) {
     return fmt::format("no limit seen: the drop of {:.3f} bits is within the error",
                        usable.drop_bits());
