@@ -137,6 +137,12 @@ TEST(Planner, NeedsFarFewerBoardsWithCdm) {
   EXPECT_GT(*plan_boards(Method::kMle, source, 0.149, progress).boards_needed, 4000U);
 }
 
+TEST(Planner, ResolvesABiasFarBelowTheScatterOfOneEstimate) {
+  Progress progress;
+  const Plan plan = plan_boards(Method::kMle, {3, 0.2}, 0.001, progress);
+  EXPECT_NEAR(*plan.boards_needed, 7 / (2 * 0.001 * std::log(2)), 400);
+}
+
 TEST(Planner, DrawsBiasedBits) {
   Progress progress;
   const Plan plan = plan_boards(Method::kMillerMadow, {3, 0.1}, 0.01, progress);

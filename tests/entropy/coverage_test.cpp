@@ -1,4 +1,4 @@
-// Do the intervals hold the truth as often as they claim? With PUFSTATION_TRIALS=1000 this prints
+// Do the intervals hold the truth as often as they claim? With PUFSTATION_TRIALS=200 this prints
 // the table of docs/entropy.md.
 #include <fmt/core.h>
 #include <gtest/gtest.h>

@@ -150,6 +150,14 @@ def test_tuning_two_boards_finds_the_peak_beyond_the_sweep_and_stores_it(station
     assert station.json(f"{collect} after")["delays"] == [noisy["best_delay"]]
 
 
+def test_tuning_works_through_a_daemon_on_verilator_boards(station):
+    with station.daemon():
+        result = station.json(
+            "tune-delay --boards verilator:2 --delays 6-10 --challenges 10 --seed 1"
+        )
+    assert result["stored"] and result["simulated"] and result["best_delay"] in (8, 9)
+
+
 def test_the_papers_experiment_can_be_run_twice(station):
     result = station.json("reproduce entropy-rate --size tiny --chips 218 --challenges 10")
     model = {row["figure"]: row["model"] for row in result["comparisons"]}

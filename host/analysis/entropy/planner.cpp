@@ -27,35 +27,41 @@ std::vector<std::uint32_t> draw_symbols(const Source& source, std::size_t count,
   return symbols;
 }
 
+// One simulated column's estimate, less its luck: how much more surprising than usual its samples
+// were. That is zero on average, and taking it off leaves far less scatter.
+std::optional<double> simulate_column(estimators::Estimator& estimator, const Source& source,
+                                      std::size_t boards, std::size_t column) {
+  const std::vector<estimators::Term> profile =
+      estimators::profile_of(draw_symbols(source, boards, Random(derive_seed(boards, column))));
+  const std::optional<double> bits = estimator.estimate(profile);
+  if (!bits) return std::nullopt;
+  const double mean_weight =
+      static_cast<double>(estimators::ones_in(profile)) / static_cast<double>(boards);
+  return *bits - (mean_weight - source.symbol_bits * source.ones) * std::log2(1 / source.ones - 1);
+}
+
 // Simulates until the mean is known well enough to tell which side of the limit it is on.
-std::optional<double> mean_estimate(Method method, const Source& source, std::size_t boards,
+std::optional<double> mean_estimate(const estimators::Setup& setup, const Source& source,
                                     double most_bias, Progress& progress) {
   constexpr std::size_t kFirstSamples = 1 << 14;
   constexpr std::size_t kMostSamples = 1 << 21;
   constexpr std::size_t kMostColumns = 1 << 16;
-  const estimators::Setup setup{method, static_cast<std::uint32_t>(boards), source.symbol_bits,
-                                estimators::Quadrature::kShort};
-  // Tally's range is too small for WY on huge alphabets; anything near this is far off anyway.
-  constexpr double kMostBits = 1e4;
   tbb::enumerable_thread_specific<std::unique_ptr<estimators::Estimator>> workers(
       [&] { return estimators::make_estimator(setup); });
   Tally tally;
-  for (std::size_t columns = std::clamp<std::size_t>(kFirstSamples / boards, 2, 256);;
+  for (auto columns = std::clamp<std::size_t>(kFirstSamples / setup.samples, 4, 256);;
        columns *= 2) {
     const std::size_t done = tally.columns();
     std::vector<std::optional<double>> estimates(columns - done);
     tbb::parallel_for(done, columns, [&](std::size_t column) {
-      const Random random(derive_seed(boards, column));
-      estimates[column - done] =
-          workers.local()->estimate(estimators::profile_of(draw_symbols(source, boards, random)));
+      estimates[column - done] = simulate_column(*workers.local(), source, setup.samples, column);
       progress.advance(0);
     });
-    for (const auto& bits : estimates) tally.add(bits ? std::min(*bits, kMostBits) : bits);
+    for (const auto& bits : estimates) tally.add(bits);
     if (tally.undefined() * 20 > tally.columns()) return std::nullopt;
-    if (*tally.mean() >= kMostBits) return std::nullopt;
     const double from_limit = std::abs(std::abs(*tally.mean() - source.entropy()) - most_bias);
     if (tally.error() < std::max(from_limit / 8, most_bias / 50) ||
-        columns * boards >= kMostSamples || columns >= kMostColumns) {
+        columns * setup.samples >= kMostSamples || columns >= kMostColumns) {
       return tally.mean();
     }
   }
@@ -68,11 +74,12 @@ double Source::entropy() const { return symbol_bits * binary_entropy(ones); }
 Plan plan_boards(Method method, const Source& source, double most_bias, Progress& progress) {
   Plan plan;
   const auto is_enough = [&](std::size_t boards) {
-    const auto bits = mean_estimate(method, source, boards, most_bias, progress);
+    const estimators::Setup setup{method, static_cast<std::uint32_t>(boards), source.symbol_bits,
+                                  estimators::Quadrature::kShort};
+    if (estimators::overstates(setup)) return false;
+    const auto bits = mean_estimate(setup, source, most_bias, progress);
     plan.points.push_back({boards, bits});
-    return bits && std::abs(*bits - source.entropy()) <= most_bias &&
-           !estimators::overstates(
-               {method, static_cast<std::uint32_t>(boards), source.symbol_bits});
+    return bits && std::abs(*bits - source.entropy()) <= most_bias;
   };
   progress.begin(fmt::format("Simulating {}", estimators::name_of(method)),
                  std::bit_width(kMostPlannedBoards));

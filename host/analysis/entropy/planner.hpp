@@ -16,7 +16,8 @@ struct Source {
 
 // Fig. 8 and 10.
 struct Plan {
-  // The mean estimate in bits per symbol, by seeded simulation.
+  // The mean estimate in bits per symbol, by seeded simulation; none where it is known to
+  // overstate.
   std::vector<BoardsPoint> points;
   // From here to twice as many boards, the bias stays within the limit.
   std::optional<std::size_t> boards_needed;

@@ -175,12 +175,6 @@ class BernoulliCdm final : public Cdm {
 
   std::uint64_t bits() const { return std::uint64_t{setup().samples} * setup().symbol_bits; }
 
-  static std::uint64_t ones_in(Profile profile) {
-    std::uint64_t ones = 0;
-    for (const Term& term : profile) ones += std::uint64_t{term.count * term.symbols} * term.weight;
-    return ones;
-  }
-
   Term* header_of(std::uint64_t entry) { return &waiting_[entry % (1 << kPlaceBits)]; }
 
   static void prefetch(const Term* header) {

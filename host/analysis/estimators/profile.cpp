@@ -29,4 +29,10 @@ std::uint64_t distinct_symbols(Profile profile) {
   return distinct;
 }
 
+std::uint64_t ones_in(Profile profile) {
+  std::uint64_t ones = 0;
+  for (const Term& term : profile) ones += std::uint64_t{term.count} * term.symbols * term.weight;
+  return ones;
+}
+
 }  // namespace pufstation::estimators

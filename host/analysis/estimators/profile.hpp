@@ -22,5 +22,7 @@ using Profile = std::span<const Term>;
 std::vector<Term> profile_of(std::vector<std::uint32_t> samples);
 
 std::uint64_t distinct_symbols(Profile profile);
+// The one bits in all samples.
+std::uint64_t ones_in(Profile profile);
 
 }  // namespace pufstation::estimators
