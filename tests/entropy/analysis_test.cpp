@@ -94,6 +94,29 @@ TEST(Analysis, BracketsTheTruthWithAHandfulOfBoards) {
   }
 }
 
+TEST(Analysis, EveryFigureIsFiniteOrAbsentOnOddFleets) {
+  Random random(7);
+  for (int trial = 0; trial < 160; ++trial) {
+    const Size size{2 + random.below(trial % 5 == 0 ? 40 : 6), 1 + random.below(40),
+                    1 + random.below(trial % 3 == 0 ? 2 : 20)};
+    Choice choice{estimators::kMethods[trial % 8]};
+    choice.width = 1 + random.below(std::min<std::size_t>(size.width, 4));
+    if (random.below(2) == 0)
+      choice.order = 1 + random.below(std::min<std::size_t>(size.challenges, 4));
+    const double ones = std::array{0.0, 0.01, 0.5, 1.0}[random.below(4)];
+    const Analysis result = analyzed(biased_fleet(size, ones, trial), choice);
+
+    double sum = result.rates.min_entropy + result.average_rate.value_or(0);
+    for (const Rate& rate : {result.rates.chosen, result.rates.first_order}) {
+      sum += rate.bits.value_or(0) + rate.per_bit.value_or(Figure{}).value;
+      sum += rate.interval ? std::sqrt(rate.interval->high - rate.interval->low) : 0;
+      EXPECT_TRUE(!rate.is_sound() || (rate.per_bit && rate.interval)) << trial;
+    }
+    for (const SizePoint& point : result.by_width) sum += point.conditional.value_or(0);
+    EXPECT_TRUE(std::isfinite(sum)) << trial;
+  }
+}
+
 TEST(Analysis, RefusesWhatCannotBeCut) {
   const MemoryFleet fleet = biased_fleet({20, 5, 4}, 0.5);
   EXPECT_THROW(analyzed(biased_fleet({1, 50, 4}, 0.5)), BadInput);

@@ -92,7 +92,7 @@ TEST(DefaultOrder, Is10For218BoardsAndLessForFewer) {
   EXPECT_EQ(order(218, 3, 1000), 3U);
   EXPECT_EQ(order(218, 1, 4), 4U);
   EXPECT_EQ(order(40, 1, 1000), 6U);
-  EXPECT_EQ(order(3, 1, 1000), 1U);
+  for (std::size_t boards = 2; boards <= 6; ++boards) EXPECT_EQ(order(boards, 1, 1000), 1U);
 }
 
 TEST(CloningError, InvertsTheBinaryEntropy) {

@@ -40,7 +40,7 @@ std::vector<std::string> cautions_for(const Rate& rate, const Choice& choice,
   if (!choice.order && rate.symbols.bits() < kPaperOrder && shape.challenges > rate.symbols.order) {
     cautions.push_back(
         fmt::format("With {} boards the order is {}: dependence among more responses cannot be "
-                    "known, and would "
+                    "known, and could "
                     "lower the rate. 'pufstation plan-boards' tells how many boards would show it.",
                     shape.boards, rate.symbols.order));
   }

@@ -32,16 +32,16 @@ Verdict judge(Control& control, std::uint32_t symbol_bits, Progress& progress) {
           {control.method(), static_cast<std::uint32_t>(boards), symbol_bits})) {
     return {Reach::kBlind, *reason + "; use cdm_dber"};
   }
+  if (control.fair_symbol(1, progress).value <= 0) {
+    return {Reach::kBlind,
+            fmt::format("{} is undefined where {} boards differ; use cdm_dber", name, boards)};
+  }
   if (symbol_bits > 1 && boards < boards_for_repeats(symbol_bits)) {
     return {
         too_few_for_repeats(boards, symbol_bits) ? Reach::kBlind : Reach::kRough,
         fmt::format("{} boards seldom repeat a {}-bit symbol, so dependence within it cannot be "
                     "seen; use at least {} boards, or a smaller symbol",
                     boards, symbol_bits, boards_for_repeats(symbol_bits))};
-  }
-  if (control.fair_symbol(1, progress).value <= 0) {
-    return {Reach::kBlind,
-            fmt::format("{} is undefined where {} boards differ; use cdm_dber", name, boards)};
   }
   if (const double bias = fair_bias(control, symbol_bits, progress); bias > kMostBias) {
     return {
