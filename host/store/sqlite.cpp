@@ -8,8 +8,6 @@
 namespace pufstation::store {
 namespace {
 
-constexpr int kWriteQueueMilliseconds = 120'000;
-
 [[noreturn]] void fail(sqlite3* connection) {
   const char* name = sqlite3_db_filename(connection, "main");
   const std::string_view file = name == nullptr ? "the database" : name;
@@ -120,7 +118,11 @@ Database::Database(std::filesystem::path path, const std::string& name_for_sqlit
   if (code != SQLITE_OK) {
     throw BadInput("cannot open {}; check that it is a file that you may read", path_.string());
   }
-  sqlite3_busy_timeout(opened, kWriteQueueMilliseconds);
+  queue_behind_writers_for(std::chrono::seconds(20));
+}
+
+void Database::queue_behind_writers_for(std::chrono::milliseconds longest) {
+  sqlite3_busy_timeout(handle(), static_cast<int>(longest.count()));
 }
 
 void Database::run_script(const std::string& sql) {

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <chrono>
 #include <concepts>
 #include <filesystem>
 #include <memory>
@@ -108,6 +109,7 @@ class Database {
     Statement statement = query(sql, values...);
     return statement.step() ? statement.integer(0) : 0;
   }
+  void queue_behind_writers_for(std::chrono::milliseconds longest);
   void run_script(const std::string& sql);
   std::int64_t last_id() const;
 

@@ -33,6 +33,20 @@ std::vector<std::size_t> nearest_earlier(const BitMatrix& challenges,
   return nearest;
 }
 
+// For each chip and position, the mean sign `now` of the other chips that had its sign `then`. The
+// divisor is one more than their number, as for an unseen fair vote.
+Eigen::MatrixXf bias_among_alike(const Eigen::MatrixXf& now, const Eigen::MatrixXf& then) {
+  Eigen::MatrixXf bias(now.rows(), now.cols());
+  for (Eigen::Index position = 0; position < now.cols(); ++position) {
+    const auto own = now.col(position).array();
+    const auto side = then.col(position).array();
+    const auto sum = (own.sum() + side * (own * side).sum()) / 2;
+    const auto count = (static_cast<float>(now.rows()) + side * side.sum()) / 2;
+    bias.col(position) = (sum - own) / count;
+  }
+  return bias;
+}
+
 }  // namespace
 
 Clues::Clues(const Fleet& fleet, Progress& progress) {
@@ -103,18 +117,11 @@ void Clues::at(std::size_t challenge, Eigen::MatrixXf& clues, Eigen::VectorXf& t
   clues.col(kAtChallengeBeforeLast) = Eigen::MatrixXf(signs_at(challenge - 2)).reshaped();
   clues.col(kBlendOfOthers) = Eigen::MatrixXf(blend_ * now).reshaped();
 
-  // Each chip is left out of its own clues. The divisors add one, as for an unseen fair vote.
-  const auto count = static_cast<float>(boards());
-  for (Eigen::Index position = 0; position < now.cols(); ++position) {
-    const auto own = now.col(position).array();
-    const auto then = near.col(position).array();
-    const auto fleet_sum = own.sum();
-    const auto agreed_sum = (fleet_sum + then * (own * then).sum()) / 2;
-    const auto agreed_count = (count + then * then.sum()) / 2;
-    clues.col(kFleetBias).segment(position * now.rows(), now.rows()) = (fleet_sum - own) / count;
-    clues.col(kAmongThoseWhoAgreed).segment(position * now.rows(), now.rows()) =
-        (agreed_sum - own) / agreed_count;
-  }
+  const Eigen::MatrixXf everyone = Eigen::MatrixXf::Ones(now.rows(), now.cols());
+  const Eigen::MatrixXf before = signs_at(std::max<std::size_t>(nearest_[challenge], 1) - 1);
+  clues.col(kFleetBias) = bias_among_alike(now, everyone).reshaped();
+  clues.col(kAmongThoseWhoAgreed) = bias_among_alike(now, near).reshaped();
+  clues.col(kAmongThoseWhoAgreedBefore) = bias_among_alike(now, before).reshaped();
 }
 
 }  // namespace pufstation::predict

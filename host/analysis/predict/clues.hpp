@@ -18,7 +18,8 @@ enum Clue : int {
   kFleetBias,
   // From both.
   kAmongThoseWhoAgreed,  // the fleet's bias among chips that matched it at the nearest challenge
-  kBlendOfOthers,        // the mixture of other chips that best fitted its history
+  kAmongThoseWhoAgreedBefore,  // likewise at the challenge before that one
+  kBlendOfOthers,              // the mixture of other chips that best fitted its history
   kClueCount,
 };
 

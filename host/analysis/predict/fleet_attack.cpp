@@ -41,7 +41,7 @@ Eigen::VectorXf weigh(const Eigen::MatrixXf& all_clues, const Eigen::VectorXf& t
   return all_weights;
 }
 
-// One column for each attack. Spread evenly, a sample of the bits is enough for seven numbers.
+// One column for each attack. Spread evenly, a sample of the bits is enough for so few weights.
 Eigen::MatrixXf weigh_attacks(const Clues& clues) {
   const std::size_t bits = clues.boards() * clues.positions();
   const std::size_t available = clues.weighing_end() - clues.history_end();

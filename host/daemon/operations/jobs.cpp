@@ -5,8 +5,7 @@ namespace pufstation::daemon {
 namespace {
 
 api::DaemonResult run_daemon(const api::DaemonRequest&, Call& call) {
-  // Held open, so that jobs do not pay for folding the log in each time they close theirs.
-  const store::Database database = call.write();
+  call.write();  // a wrong --db is refused now, and not at the first job
   Station::Options options = call.station.options();
   options.is_daemon = true;
   Station station(options);
