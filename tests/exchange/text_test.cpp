@@ -92,6 +92,10 @@ TEST(Table, AnAccountantsMinusIsNotTakenForOne) {
   EXPECT_THAT(outcome("c1,c2,r\n1,(1),1\n1,1,(1)\n"), HasSubstr("line 2"));
 }
 
+TEST(Table, ARowThatHoldsAColumnsNameIsStillData) {
+  EXPECT_EQ(outcome("response,note\n01,output\n10,y\n", {.rows = Axis::kRounds}), "| f: 01 / 10");
+}
+
 TEST(Table, LinesAreCountedAcrossBuffers) {
   std::string text = "challenge,response\r\n";
   for (int row = 0; row < 50'000; ++row) text += fmt::format("{:016b},1\r\n", row);

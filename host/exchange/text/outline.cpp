@@ -57,36 +57,37 @@ Line uncommented(Line line) {
 struct Header {
   std::size_t line = 0;
   std::size_t known_roles = 0;  // 0: none was found
+  std::size_t bits_column = 0;
 };
+
+// "c0" is a name and a hexadecimal byte, so it takes a name that is not both to make a header.
+Header as_header(Cells cells, std::size_t line) {
+  std::set<Role> roles;
+  std::optional<std::size_t> bits_column;
+  for (std::size_t column = 0; column < cells.size(); ++column) {
+    if (cells[column].empty() || cells[column].front() < 'A') continue;
+    const Role role = interpret_name(cells[column]).role;
+    if (role != Role::kNone) roles.insert(role);
+    if (role <= Role::kResponse && !looks_like_bits(cells[column])) bits_column = column;
+  }
+  return bits_column ? Header{line, roles.size(), *bits_column} : Header{};
+}
 
 // The best-named line above the data that has as many cells as the data.
 Header find_header(std::span<const Line> sample, Splitter& splitter, Widths widths) {
+  constexpr std::size_t kMostTitlesLikeData = 10;
   Header best;
-  std::size_t bits_column = 0;
   for (std::size_t index = 0; index < std::min(sample.size(), kMostTitles); ++index) {
     const Cells cells = splitter.split(uncommented(sample[index]));
     if (cells.size() < widths.filled || without_empty_tail(cells).size() > widths.widest) continue;
-    std::set<Role> roles;
-    std::optional<std::size_t> column_of_bits;
-    std::size_t named_bits = 0;
-    for (std::size_t column = 0; column < cells.size(); ++column) {
-      if (cells[column].empty() || cells[column].front() < 'A') continue;
-      const Role role = interpret_name(cells[column]).role;
-      if (role != Role::kNone) roles.insert(role);
-      if (role <= Role::kResponse) column_of_bits = column;
-      // "c0" is a name and a hexadecimal byte; only a name that is not both marks a header.
-      if (role <= Role::kResponse && !looks_like_bits(cells[column])) ++named_bits;
-    }
-    if (best.known_roles > 0 && bits_column < cells.size() && looks_like_bits(cells[bits_column]) &&
-        named_bits == 0) {
-      break;
-    }
-    if (named_bits > 0 && roles.size() >= best.known_roles) {
-      best = {index, roles.size()};
-      bits_column = *column_of_bits;
-    }
-    const bool is_data = std::ranges::all_of(without_empty_tail(cells), looks_like_bits);
-    if (best.known_roles == 0 && is_data && index >= kMostTitles / 10) break;
+    const bool data_began =
+        best.known_roles > 0
+            ? best.bits_column < cells.size() && looks_like_bits(cells[best.bits_column]) &&
+                  interpret_name(cells[best.bits_column]).role == Role::kNone
+            : index >= kMostTitlesLikeData && std::ranges::all_of(cells, looks_like_bits);
+    if (data_began) break;
+    const Header header = as_header(cells, index);
+    if (header.known_roles >= best.known_roles) best = header;
   }
   return best;
 }

@@ -48,8 +48,10 @@ Table::Table(InputFile& file, const ReadOptions& options, Role wanted)
   }
   for (std::size_t index = 0; index < outline_.first_row; ++index) lines_.next(line_);
   const std::span<const Line> titles = lines_.sample().first(outline_.titles);
-  const auto title = std::ranges::find_if_not(titles, is_comment, &Line::text);
-  if (title != titles.end() && outline_.header.empty()) {
+  const auto title = std::ranges::find_if(titles, [&](const Line& line) {
+    return outline_.header.empty() ? !is_comment(line.text) : looks_like_bits(line.text);
+  });
+  if (title != titles.end()) {
     options.warn(fmt::format("{}: took all above line {} for a title: '{}'", file.name(),
                              sample_.front().line.number, excerpt(title->text)));
   }
