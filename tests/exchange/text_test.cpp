@@ -96,6 +96,13 @@ TEST(Table, ARowThatHoldsAColumnsNameIsStillData) {
   EXPECT_EQ(outcome("response,note\n01,output\n10,y\n", {.rows = Axis::kRounds}), "| f: 01 / 10");
 }
 
+TEST(Table, AConsoleLogIsNotOne) {
+  std::string log = "Ready\nReading the responses\n";
+  for (int round = 0; round < 8; ++round) log += fmt::format("[R{}] A1B2\n", round);
+  EXPECT_THAT(outcome(log + "All tests passed\nNow going idle\nNothing more follows\n"),
+              HasSubstr("console log"));
+}
+
 TEST(Table, LinesAreCountedAcrossBuffers) {
   std::string text = "challenge,response\r\n";
   for (int row = 0; row < 50'000; ++row) text += fmt::format("{:016b},1\r\n", row);

@@ -35,6 +35,7 @@ Table::Table(InputFile& file, const ReadOptions& options, Role wanted)
   keep_sample();
   if (sample_.empty())
     file.refuse("there is a header but no data; check the program that wrote it");
+  require_regular_rows();
   if (!options.columns.empty() && wanted == Role::kResponse) {
     assign_given_roles();
   } else if (!outline_.header.empty()) {
@@ -65,6 +66,19 @@ void Table::keep_sample() {
     if (!line.has_quotes) continue;
     for (std::string_view& cell : row.cells) cell = sample_text_.emplace_back(cell);
   }
+}
+
+// Some line of a log's prose will pass for a header, but what follows is ragged.
+void Table::require_regular_rows() const {
+  constexpr std::size_t kLeastRowsToJudge = 8;
+  const std::size_t regular = std::ranges::count_if(sample_, [&](const SampleRow& row) {
+    return row.cells.size() >= outline_.columns &&
+           without_empty_tail(row.cells).size() <= outline_.columns;
+  });
+  if (sample_.size() < kLeastRowsToJudge || 2 * regular >= sample_.size()) return;
+  lines_.file().refuse(
+      "most lines differ in their number of columns, as in a console log; cut it down to a table "
+      "or to one response a line");
 }
 
 // Comments, and the header again where files were joined. "#1,0110,1" is a board's row.

@@ -32,6 +32,7 @@ class Table {
     return roles_[static_cast<std::size_t>(role)];
   }
   void keep_sample();
+  void require_regular_rows() const;
   void assign_given_roles();
   void assign_named_roles(Role wanted);
   void assign_bare_roles(Role wanted);
