@@ -1,0 +1,1 @@
+pufstation_room(page report)

@@ -1,0 +1,17 @@
+#pragma once
+
+#include "host/report/page/figure.hpp"
+
+namespace pufstation::report {
+
+struct Drawing {
+  Figure figure;
+  std::string svg;
+  std::string pdf;
+  std::string csv;
+};
+
+// Runs gnuplot once for all of them. Throws Failure if it is missing or fails.
+std::vector<Drawing> draw(std::vector<Figure> figures);
+
+}  // namespace pufstation::report
