@@ -23,10 +23,13 @@ function(pufstation_verilate top)
     COMMENT "Verilating ${top}")
   add_library(${top}_rtl STATIC ${folder}/all.cpp)
   target_include_directories(${top}_rtl SYSTEM PUBLIC ${folder})
+  # Wide loads of words that were just stored one by one stall the processor.
+  target_compile_options(${top}_rtl PUBLIC -fno-tree-vectorize)
   target_link_libraries(${top}_rtl PUBLIC verilator_runtime)
 endfunction()
 
 pufstation_verilate(simulated_board)
-pufstation_room(verilator_board link physics simulated_board_rtl)
+pufstation_room(verilator_board link physics)
+target_link_libraries(verilator_board PRIVATE simulated_board_rtl)
 # The RTL calls back into this room.
 target_link_libraries(simulated_board_rtl INTERFACE verilator_board)

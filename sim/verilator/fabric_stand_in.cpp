@@ -1,6 +1,7 @@
 #include "sim/verilator/fabric_stand_in.hpp"
 
 #include <algorithm>
+#include <array>
 
 #include "host/base/random.hpp"
 #include "proto/wire.hpp"
@@ -13,18 +14,19 @@ constexpr std::size_t kBatchBytesATap = std::size_t{128} << 10;
 constexpr std::size_t kBatchBytes = std::size_t{256} << 10;
 
 // Bytes hold position 1 in their highest bit, wires in their lowest.
-constexpr std::uint64_t reverse_each_byte(std::uint64_t word) {
-  word = (word & 0xF0F0F0F0F0F0F0F0) >> 4 | (word & 0x0F0F0F0F0F0F0F0F) << 4;
-  word = (word & 0xCCCCCCCCCCCCCCCC) >> 2 | (word & 0x3333333333333333) << 2;
-  return (word & 0xAAAAAAAAAAAAAAAA) >> 1 | (word & 0x5555555555555555) << 1;
-}
+constexpr auto kMirrored = [] {
+  std::array<std::uint8_t, 256> table{};
+  for (unsigned byte = 0; byte < table.size(); ++byte) {
+    for (unsigned bit = 0; bit < 8; ++bit) table[byte] |= (byte >> bit & 1) << (7 - bit);
+  }
+  return table;
+}();
 
-FabricStandIn::Wires to_wires(ByteSpan bytes) {
-  FabricStandIn::Wires wires{};
-  if (bytes.size() == 1) return {reverse_each_byte(bytes[0])};
-  std::memcpy(wires.data(), bytes.data(), bytes.size());
-  std::ranges::transform(wires, wires.begin(), reverse_each_byte);
-  return wires;
+void to_wires(ByteSpan bytes, std::span<std::uint32_t> words) {
+  std::ranges::fill(words, 0);
+  for (std::size_t at = 0; at < bytes.size(); ++at) {
+    words[at / 4] |= std::uint32_t{kMirrored[bytes[at]]} << (8 * (at % 4));
+  }
 }
 
 }  // namespace
@@ -39,7 +41,8 @@ void FabricStandIn::begin_request(std::uint8_t variant, std::uint16_t challenge_
   expected_.fabric = request_.fabric;
   expected_.chains = ((1U << request_.chains) - 1) << request_.first_chain;
   expected_.tuning = link::load<std::uint64_t>(payload_, wire::kMeasureTuning);
-  challenge_mask_ = to_wires(Bytes(bytes_for(challenge_bits), 0xFF));
+  expected_challenge_.resize((challenge_bits + 31) / 32);
+  last_word_mask_ = UINT32_MAX >> (32 * expected_challenge_.size() - challenge_bits);
   series_length_ = std::size_t{request_.votes} * request_.rounds;
   challenge_ = delay_ = evaluation_ = batch_left_ = 0;
 }
@@ -58,20 +61,25 @@ void FabricStandIn::choose_chip(std::uint8_t variant, std::uint16_t challenge_bi
   chip_ = make_chip_(puf_);
 }
 
-bool FabricStandIn::evaluate(const Launch& launch, Wires& response) {
+bool FabricStandIn::is_expected(std::span<const std::uint32_t, kWords> challenge) const {
+  const std::size_t last = expected_challenge_.size() - 1;
+  std::uint32_t wrong = (challenge[last] ^ expected_challenge_[last]) & last_word_mask_;
+  for (std::size_t word = 0; word < last; ++word)
+    wrong |= challenge[word] ^ expected_challenge_[word];
+  return wrong == 0;
+}
+
+bool FabricStandIn::evaluate(const Controls& controls,
+                             std::span<const std::uint32_t, kWords> challenge,
+                             std::span<std::uint32_t, kWords> response) {
   if (evaluation_ == 0) begin_series();
-  std::uint64_t wrong_wires = 0;
-  for (std::size_t word = 0; word < challenge_mask_.size(); ++word) {
-    wrong_wires |= (launch.challenge[word] ^ expected_.challenge[word]) & challenge_mask_[word];
-  }
-  if (wrong_wires != 0 || launch.fabric != expected_.fabric || launch.chains != expected_.chains ||
-      launch.tuning != expected_.tuning || launch.tap != expected_.tap) {
+  if (controls != expected_ || !is_expected(challenge)) {
     throw Failure("the RTL drove its fabric otherwise than requested; check rtl/measure");
   }
 
   if (batch_left_ == 0) fetch();
   const std::size_t response_bytes = bytes_for(puf_.response_bits);
-  response = to_wires(ByteSpan(batch_).subspan(batch_at_, response_bytes));
+  to_wires(ByteSpan(batch_).subspan(batch_at_, response_bytes), response);
   batch_at_ += response_bytes;
   --batch_left_;
 
@@ -93,8 +101,8 @@ void FabricStandIn::begin_series() {
     throw Failure("the RTL ran more evaluations than requested; check rtl/measure");
   }
   const std::size_t challenge_bytes = bytes_for(puf_.challenge_bits);
-  expected_.challenge =
-      to_wires(request_.challenges.subspan(challenge_ * challenge_bytes, challenge_bytes));
+  to_wires(request_.challenges.subspan(challenge_ * challenge_bytes, challenge_bytes),
+           expected_challenge_);
   expected_.tap = std::max(request_.delays[delay_], 1U) - 1;
 }
 

@@ -1,6 +1,5 @@
 #pragma once
 
-#include <array>
 #include <functional>
 
 #include "host/link/messages.hpp"
@@ -17,15 +16,16 @@ namespace pufstation::sim {
 class FabricStandIn {
  public:
   using ChipMaker = std::function<std::unique_ptr<Chip>(const PufSpec&)>;
-  // Position 1 is the lowest bit of the first word.
-  using Wires = std::array<std::uint64_t, 4>;
+  // Of a challenge or response. Position 1 is the lowest bit of the first word.
+  static constexpr std::size_t kWords = 8;
 
-  struct Launch {
+  struct Controls {
     std::uint8_t fabric = 0;
     std::uint8_t chains = 0;  // a mask
     std::uint64_t tuning = 0;
     std::uint8_t tap = 0;  // from 0
-    Wires challenge{};
+
+    bool operator==(const Controls&) const = default;
   };
 
   FabricStandIn(ChipMaker make_chip, std::uint64_t noise_seed)
@@ -36,10 +36,12 @@ class FabricStandIn {
   void begin_request(std::uint8_t variant, std::uint16_t challenge_bits, std::uint16_t run_cycles);
 
   // Returns whether the evaluation settled.
-  bool evaluate(const Launch& launch, Wires& response);
+  bool evaluate(const Controls& controls, std::span<const std::uint32_t, kWords> challenge,
+                std::span<std::uint32_t, kWords> response);
 
  private:
   void choose_chip(std::uint8_t variant, std::uint16_t challenge_bits);
+  bool is_expected(std::span<const std::uint32_t, kWords> challenge) const;
   void begin_series();
   void fetch();
 
@@ -58,8 +60,9 @@ class FabricStandIn {
   std::size_t challenge_ = 0;
   std::size_t delay_ = 0;
   std::size_t evaluation_ = 0;  // within the series
-  Launch expected_;
-  Wires challenge_mask_{};
+  Controls expected_;
+  std::vector<std::uint32_t> expected_challenge_;
+  std::uint32_t last_word_mask_ = 0;
 
   Bytes batch_;
   std::size_t batch_left_ = 0;  // evaluations

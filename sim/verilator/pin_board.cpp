@@ -83,10 +83,8 @@ void pufstation_begin_request(unsigned long long stand_in, unsigned char variant
 svBit pufstation_evaluate(unsigned long long stand_in, unsigned char fabric, unsigned char chains,
                           unsigned long long tuning, unsigned char tap,
                           const svBitVecVal* challenge, svBitVecVal* response) {
-  FabricStandIn::Launch launch{fabric, chains, tuning, tap};
-  std::memcpy(launch.challenge.data(), challenge, sizeof launch.challenge);
-  FabricStandIn::Wires wires;
-  const bool settled = stand_in_at(stand_in).evaluate(launch, wires);
-  std::memcpy(response, wires.data(), sizeof wires);
-  return settled;
+  constexpr std::size_t kWords = FabricStandIn::kWords;
+  return stand_in_at(stand_in).evaluate({fabric, chains, tuning, tap},
+                                        std::span<const std::uint32_t, kWords>(challenge, kWords),
+                                        std::span<std::uint32_t, kWords>(response, kWords));
 }

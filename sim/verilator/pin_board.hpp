@@ -17,7 +17,8 @@ struct InputPins {
   bool rts_n = false;
 };
 
-struct OutputPins {
+// Aligned so that it is returned in a register.
+struct alignas(8) OutputPins {
   bool tx = true;
   bool cts_n = true;
   bool busy = false;  // an LED: the board has a request or a reply in hand

@@ -1,4 +1,4 @@
-"""Simulates fabric_bank in Icarus, as yosys reads it, with a delay for every way through each LUT."""
+"""Simulates fabric_bank in Icarus, as yosys reads it, with a delay for each way through a LUT."""
 
 import re
 import shutil
