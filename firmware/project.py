@@ -13,14 +13,44 @@ RTL = FIRMWARE.parent / "rtl"
 VENDOR_STUBS = FIRMWARE / "common/vendor_stubs.sv"
 LUT = "cyclone10lp_lcell_comb"
 
+# The numbers in a row of images.svh, with the limits that rtl/station_pkg.sv sets them.
+COLUMNS = [
+    ("id", 1, 255),
+    ("variant", 0, 255),
+    ("challenge width", 1, 256),
+    ("response width", 1, 256),
+    ("count of chains", 1, 8),
+    ("count of taps", 0, 32),
+    ("tuning range", 0, 127),
+    ("hold time", 1, 255),
+    ("run time", 1, 65535),
+]
+MOST_FABRICS = 4
+
 
 class ProjectError(Exception):
     """One line for the user: the cause, then the next step."""
 
 
-def image_names() -> list[str]:
-    rows = re.findall(r'^`FABRIC\("([^"]+)"', (RTL / "images.svh").read_text(), re.MULTILINE)
-    return list(dict.fromkeys(rows))
+def image_names(table: Path = RTL / "images.svh") -> list[str]:
+    """Also checks the rows, as SystemVerilog would cut a value that is too large without a word."""
+    ids: dict[str, list[int]] = {}
+    for image, kind, text in re.findall(
+        r'^`FABRIC\("(.*)", *(\w+),(.*)\)', table.read_text(), re.M
+    ):
+        values = [int(value) for value in text.split(",")]
+        for (column, least, most), value in zip(COLUMNS, values, strict=True):
+            if not least <= value <= most:
+                raise ProjectError(f"{table}: give {kind} a {column} from {least} to {most}")
+        ids.setdefault(image, []).append(values[0])
+        if not 1 <= len(image) <= 8:
+            raise ProjectError(f"{table}: give the image {image} a name of 1 to 8 characters")
+        if len(ids[image]) > min(MOST_FABRICS, len(set(ids[image]))):
+            raise ProjectError(
+                f"{table}: an image holds at most {MOST_FABRICS} fabrics, of different ids; "
+                f"move {kind} out of {image}"
+            )
+    return list(ids)
 
 
 def station_sources() -> list[Path]:
@@ -108,10 +138,14 @@ def read_netlist(file: Path, top: str) -> dict[str, Any]:
     return module
 
 
+def is_puf_cell(cell: dict[str, Any]) -> bool:
+    return bool(cell["type"] == LUT and cell["parameters"].get("dont_touch") == "on")
+
+
 def puf_cells(netlist: dict[str, Any]) -> list[str]:
     """The instantiated LUTs, named as Quartus names them."""
     return [
         cell["attributes"]["hdlname"].replace(" ", "|")
         for cell in netlist["cells"].values()
-        if cell["type"] == LUT and cell["parameters"].get("dont_touch") == "on"
+        if is_puf_cell(cell)
     ]

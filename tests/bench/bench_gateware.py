@@ -1,4 +1,4 @@
-"""A real board's time, counted in cycles at the pins of its RTL; and the pace of Verilator boards."""
+"""A board's time, counted in cycles at the pins of its RTL, and the pace of Verilator boards."""
 
 from pathlib import Path
 
@@ -19,7 +19,9 @@ def board_time(folder: Path) -> None:
         arguments = map(str, (program, puf, CHALLENGES, votes, latency_ms))
         seconds = float(time_process(list(arguments), folder).output)
         raw = CHALLENGES * votes * response_bytes / BYTES_A_SECOND
-        rows.append((puf, votes, latency_ms, f"{seconds:.2f}", f"{raw:.1f}", f"{raw / seconds:.1f}"))
+        rows.append(
+            (puf, votes, latency_ms, f"{seconds:.2f}", f"{raw:.1f}", f"{raw / seconds:.1f}")
+        )
     print_table(
         "Board time for 65,536 challenges (48 MHz, 6 Mbaud, simulated RTL)",
         ["PUF", "votes", "USB latency each way, ms", "seconds", "sending raw votes", "ratio"],

@@ -107,15 +107,37 @@ def test_too_many_cells_for_the_region_are_refused():
         place(board, [f"u_fabric|g[{i}]" for i in range(2241)])
 
 
-def test_fit_finds_a_lost_cell_wrong_pins_and_too_small_a_part(tmp_path):
+@pytest.mark.parametrize(
+    "rows, cause",
+    [
+        (['"x", a, 1, 0, 257, 1, 1, 0, 0, 1, 1'], "challenge width from 1 to 256"),
+        (['"too-long-a-name", a, 1, 0, 8, 1, 1, 0, 0, 1, 1'], "1 to 8 characters"),
+        (['"x", a, 1, 0, 8, 1, 1, 0, 0, 1, 1'] * 2, "different ids"),
+        ([f'"x", a, {number}, 0, 8, 1, 1, 0, 0, 1, 1' for number in range(1, 6)], "at most 4"),
+    ],
+)
+def test_a_row_beyond_the_limits_is_refused(tmp_path, rows, cause):
+    (tmp_path / "images.svh").write_text("".join(f"`FABRIC({row})\n" for row in rows))
+    with pytest.raises(project.ProjectError, match=cause):
+        project.image_names(tmp_path / "images.svh")
+
+
+FAULTY_TOP = """
+module cyc1000 (input oscillator_i, uart_rx_i, uart_rts_ni, extra_i, output uart_tx_o, uart_cts_no);
+  logic [4:0] clk;
+  logic raw, first_q, second_q, unsafe_q;
+  altpll u_pll (.inclk({1'b0, oscillator_i}), .clk(clk));
+  lut_cell #(16'h5555) u_used (uart_rx_i, 1'b0, 1'b0, 1'b0, raw);
+  lut_cell #(16'h5555) u_dangling (uart_rx_i, 1'b0, 1'b0, 1'b0, );
+  always_ff @(posedge clk[0]) {second_q, first_q, unsafe_q} <= {first_q, raw, raw ^ extra_i};
+  assign {uart_tx_o, uart_cts_no} = {second_q, unsafe_q && extra_i};
+endmodule
+"""
+
+
+def test_fit_finds_every_kind_of_fault(tmp_path):
     folder = shutil.copytree(project.FIRMWARE / "cyc1000", tmp_path / "cyc1000")
-    (folder / "cyc1000.sv").write_text(
-        "module cyc1000(input oscillator_i, uart_rx_i, uart_rts_ni, extra_i,\n"
-        "               output uart_tx_o, uart_cts_no);\n"
-        "  lut_cell #(16'h5555) u_used(uart_rx_i, 1'b0, 1'b0, 1'b0, uart_tx_o);\n"
-        "  lut_cell #(16'h5555) u_dangling(uart_rx_i, 1'b0, 1'b0, 1'b0, );\n"
-        "endmodule\n"
-    )
+    (folder / "cyc1000.sv").write_text(FAULTY_TOP)
     pins = folder / "cyc1000.qsf"
     pins.write_text(pins.read_text().replace("PIN_T7", "PIN_R7"))
     settings = {**project.boards()["cyc1000"].settings, "logic_elements": 1}
@@ -126,5 +148,6 @@ def test_fit_finds_a_lost_cell_wrong_pins_and_too_small_a_part(tmp_path):
         "the pin file names led_o, which is no port",
         "pin R7 is used twice",
         "synthesis dropped 1 PUF cells, such as u_dangling|u_lut",
+        "unsafe_q comes from a fabric without passing two registers",
         "it needs more than 80% of the logic_elements",
     ]
