@@ -1,5 +1,5 @@
-// One Arbiter chain. The rising edge of run_i races itself along two paths, which each challenge bit
-// of 1 crosses over. The response is 1 if the upper path ends first.
+// One Arbiter chain. The rising edge of run_i races itself along two paths, which each challenge
+// bit of 1 crosses over. The response is 1 if the upper path ends first.
 //
 // Routing makes one path longer on an FPGA, so tuning stages follow. A positive tuning_i slows that
 // many cells of the upper path, and so favours 0; a negative one, cells of the lower path.

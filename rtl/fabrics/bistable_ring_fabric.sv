@@ -1,6 +1,6 @@
 // One Bistable Ring: an even number of inverting stages, each one of two NOR gates as its challenge
-// bit chooses. Held, every stage is 0, which no stable state allows. Let go, the ring oscillates and
-// then falls into 0101... or 1010..., as the delays of the chosen gates decide.
+// bit chooses. Held, every stage is 0, which no stable state allows. Let go, the ring oscillates
+// and then falls into 0101... or 1010..., as the delays of the chosen gates decide.
 module bistable_ring_fabric #(
     parameter int unsigned Variant       = 0,
     parameter int unsigned ChallengeBits = 64,

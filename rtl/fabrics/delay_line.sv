@@ -1,5 +1,5 @@
-// Makes two copies of an edge, tap_i + 1 pairs of inverters apart. Choosing the tap takes five LUTs,
-// so the early copy passes five LUTs too.
+// Makes two copies of an edge, tap_i + 1 pairs of inverters apart. Choosing the tap takes five
+// LUTs, so the early copy passes five LUTs too.
 module delay_line #(
     parameter int unsigned Taps = 20  // up to 32
 ) (

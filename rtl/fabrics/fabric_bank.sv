@@ -33,31 +33,31 @@ module fabric_bank #(
       // A case, as yosys would add a level to the cells' names for each else-if.
       case (1'b1)
 `define FABRIC(image, kind, id, variant, cbits, rbits, chains, taps, tuning, hold, run)            \
-      Image == 64'(image) && Id == id && Chain < chains: begin : g_chain                           \
-        logic chosen, chain_settled;                                                               \
-        logic [rbits-1:0] response;                                                                \
-        kind #(                                                                                    \
-            .Variant(variant), .ChallengeBits(cbits), .ResponseBits(rbits), .Taps(taps),           \
-            .TuningRange(tuning)                                                                   \
-        ) u_fabric (                                                                               \
-            .run_i      (run_i && chosen),                                                         \
-            .closing_i  (closing_i),                                                               \
-            .challenge_i(challenge_i[cbits-1:0]),                                                  \
-            .tap_i      (tap_i),                                                                   \
-            .tuning_i   (tuning_i[8*Chain+:8]),                                                    \
-            .response_o (response),                                                                \
-            .settled_o  (chain_settled)                                                            \
-        );                                                                                         \
-        assign chosen = fabric_i == Id && chains_i[Chain];                                         \
-        assign responses[Width*place+:Width] = chosen ? Width'(response) : '0;                     \
-        assign settled[place] = !chosen || chain_settled;                                          \
-      end
+        Image == 64'(image) && Id == id && Chain < chains: begin : g_chain                         \
+          logic chosen, chain_settled;                                                             \
+          logic [rbits-1:0] response;                                                              \
+          kind #(                                                                                  \
+              .Variant(variant), .ChallengeBits(cbits), .ResponseBits(rbits), .Taps(taps),         \
+              .TuningRange(tuning)                                                                 \
+          ) u_fabric (                                                                             \
+              .run_i      (run_i && chosen),                                                       \
+              .closing_i  (closing_i),                                                             \
+              .challenge_i(challenge_i[cbits-1:0]),                                                \
+              .tap_i      (tap_i),                                                                 \
+              .tuning_i   (tuning_i[8*Chain+:8]),                                                  \
+              .response_o (response),                                                              \
+              .settled_o  (chain_settled)                                                          \
+          );                                                                                       \
+          assign chosen = fabric_i == Id && chains_i[Chain];                                       \
+          assign responses[Width*place+:Width] = chosen ? Width'(response) : '0;                   \
+          assign settled[place] = !chosen || chain_settled;                                        \
+        end
 `include "images.svh"
 `undef FABRIC
-      default: begin : g_chain
-        assign responses[Width*place+:Width] = '0;
-        assign settled[place] = 1'b1;
-      end
+        default: begin : g_chain
+          assign responses[Width*place+:Width] = '0;
+          assign settled[place] = 1'b1;
+        end
       endcase
     end
   endgenerate

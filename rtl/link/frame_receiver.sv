@@ -1,5 +1,5 @@
 // Undoes SLIP and stores each frame in one of two slots of block RAM. A frame is offered only
-// once its CRC has been found good; a damaged one vanishes. While one slot is read, the other fills.
+// once its CRC has been found good; a damaged one vanishes. One slot fills as the other is read.
 module frame_receiver #(
     parameter int unsigned SlotBits = 11
 ) (

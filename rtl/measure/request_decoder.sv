@@ -97,7 +97,9 @@ module request_decoder (
       LookUp: begin
         fabric_q <= '0;
         for (int i = 0; i < station_pkg::MostFabrics; i++) begin
-          if (fabrics_i[FabricBits*i+:8] == fabric_o) fabric_q <= fabrics_i[FabricBits*i+:FabricBits];
+          if (fabrics_i[FabricBits*i+:8] == fabric_o) begin
+            fabric_q <= fabrics_i[FabricBits*i+:FabricBits];
+          end
         end
         state_q <= Derive;
       end

@@ -109,7 +109,8 @@ module simulated_board (
   end
 
   always @(posedge run_o) begin
-    settled <= pufstation_evaluate(stand_in_i, fabric, chains, tuning, 8'(tap), challenge, response);
+    settled <= pufstation_evaluate(stand_in_i, fabric, chains, tuning, 8'(tap), challenge,
+                                   response);
   end
 
 endmodule

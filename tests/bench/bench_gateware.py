@@ -30,7 +30,7 @@ def board_time(folder: Path) -> None:
 
 
 def simulation_pace(folder: Path) -> None:
-    rows = []
+    rows: list[tuple[object, ...]] = []
     for puf, count, votes in (
         ("arbiter", 100_000, 1),
         ("arbiter", 20_000, 99),

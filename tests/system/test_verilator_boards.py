@@ -1,6 +1,7 @@
 """Verilator boards through the whole station, against model boards."""
 
 import pytest
+from driver import ROOT
 
 
 @pytest.mark.parametrize(
@@ -34,3 +35,13 @@ def test_a_faulty_link_to_the_rtl_changes_no_readout(station):
 def test_what_the_image_cannot_do_is_refused(station, options, remedy):
     collect = "collect --run a --boards verilator:1 --puf arbiter --challenges random:5"
     assert remedy in station.refused(f"{collect} {options}")
+
+
+def test_ftdi_eeprom_writes_the_template_into_an_emulated_bridge(station):
+    template = ROOT / "firmware/eeprom/module.conf"
+    script = 'ftdi_eeprom --flash-eeprom "$0" && rm eeprom.bin && ftdi_eeprom --read-eeprom "$0"'
+    done = station.run("emulate --count 1 -- sh -c", script, template)
+    assert "no such option" not in done.stderr
+    contents = (station.folder / "eeprom.bin").read_bytes()
+    assert contents[2:6] == bytes.fromhex("0304 1060")
+    assert "pufstation 10CL006".encode("utf-16-le") in contents
