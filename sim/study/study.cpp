@@ -3,6 +3,7 @@
 #include <cmath>
 
 #include "proto/wire.hpp"
+#include "sim/physics/delay/loops.hpp"
 #include "sim/physics/delay/silicon.hpp"
 #include "sim/study/flip_counting.hpp"
 
@@ -57,6 +58,14 @@ std::optional<bitflip::NoiseModel> noise_model_of(const PufSpec& puf) {
   using Kind = bitflip::NoiseModel::Kind;
   if (puf.fabric == wire::kFabricBistableRing && puf.chains == 1) {
     return bitflip::NoiseModel{Kind::kOneTermThreshold};
+  }
+  // An inner arbiter adds about as much instability as a further chain would; a loop, half that.
+  if (puf.fabric == wire::kFabricFeedForward) {
+    const std::size_t loops = parse_loops(puf.shape, puf.challenge_bits).front().size();
+    return bitflip::NoiseModel{Kind::kThreshold, puf.chains * (1 + loops / 2)};
+  }
+  if (puf.fabric == wire::kFabricInterpose) {
+    return bitflip::NoiseModel{Kind::kThreshold, puf.chains + std::stoul(puf.shape)};
   }
   if (has_chains(puf) || puf.fabric == wire::kFabricRingOscillator) {
     return bitflip::NoiseModel{Kind::kThreshold, puf.chains};

@@ -50,8 +50,8 @@ Analysis analyze(const Fleet& fleet, const PairIndex& index, std::optional<Noise
       single.add(tally.single);
       if (index.flipped_bits != 0) multiple.add(tally.multiple);
       if (analysis.corrected) {
-        corrected.add(tally.single, NoiseCorrection(analysis.corrected->model, tally.round_distance,
-                                                    shape.rounds));
+        corrected.add(tally.single,
+                      NoiseCorrection(analysis.corrected->model, tally, shape.rounds));
         analysis.corrected->round_distance += tally.round_distance / double(shape.boards);
       }
       for (std::size_t bit = 0; bit < tally.output_bits.size(); ++bit) {

@@ -102,11 +102,13 @@ NoiseModel infer_noise_model(const Fleet& fleet, const PairTable& pairs) {
   return {Kind::kThreshold, kAssumedChains};
 }
 
-NoiseCorrection::NoiseCorrection(NoiseModel model, double round_distance, std::size_t rounds)
-    : model_(model) {
+NoiseCorrection::NoiseCorrection(NoiseModel model, const Tally& board, std::size_t rounds)
+    : model_(model),
+      in_play_(model.kind == Kind::kIndependent ? 1 : std::min(1.0, 2 * board.unrelated_distance)) {
   // At 1/2 the rounds are unrelated and nothing can be recovered.
   constexpr double kWorstDistance = 0.49;
-  const double distance = per_chain(std::min(round_distance, kWorstDistance), model.chains);
+  const double distance =
+      per_chain(std::fmin(board.round_distance / in_play_, kWorstDistance), model.chains);
   // With ties going to the first round, an even number decides no better than one fewer.
   const std::size_t voters = rounds - 1 + rounds % 2;
   floor_ = model.kind == Kind::kIndependent ? independent_floor(distance, voters)
@@ -114,11 +116,13 @@ NoiseCorrection::NoiseCorrection(NoiseModel model, double round_distance, std::s
 }
 
 double NoiseCorrection::operator()(double flip_probability) const {
-  if (floor_ == 0 || std::isnan(flip_probability)) return flip_probability;
+  const double in_play = flip_probability / in_play_;
+  const bool is_beyond_model = in_play_ < 1 ? !(in_play < 0.5) : std::isnan(in_play);
+  if (floor_ == 0 || is_beyond_model) return flip_probability;
   const auto chains = static_cast<double>(model_.chains);
-  const double measured = per_chain(std::min(flip_probability, 1 - flip_probability), chains);
+  const double measured = per_chain(std::min(in_play, 1 - in_play), chains);
   const double corrected = per_chain(chain_flip_probability(measured), 1 / chains);
-  return flip_probability <= 0.5 ? corrected : 1 - corrected;
+  return in_play_ * (in_play <= 0.5 ? corrected : 1 - corrected);
 }
 
 double NoiseCorrection::chain_flip_probability(double measured) const {

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "host/analysis/bitflip/pair_index.hpp"
+#include "host/analysis/bitflip/tally.hpp"
 
 namespace pufstation::bitflip {
 
@@ -28,7 +28,7 @@ NoiseModel infer_noise_model(const Fleet& fleet, const PairTable& pairs);
 // Maps one board's S_j, measured on the majority of its rounds, to the noise-free value.
 class NoiseCorrection {
  public:
-  NoiseCorrection(NoiseModel model, double round_distance, std::size_t rounds);
+  NoiseCorrection(NoiseModel model, const Tally& board, std::size_t rounds);
 
   double operator()(double flip_probability) const;
 
@@ -36,6 +36,9 @@ class NoiseCorrection {
   double chain_flip_probability(double measured) const;
 
   NoiseModel model_;
+  // The share of response bits that are in play. Where some are stuck, threshold noise pushes S_j
+  // not towards 1/2 but towards the distance between unrelated responses.
+  double in_play_;
   // How often noise alone would make two reference responses differ, for one chain.
   double floor_;
 };

@@ -95,6 +95,13 @@ void count_side_by_side(const std::vector<Slice>& slices, const PairTable& table
   });
 }
 
+double distance_between_halves(const Responses& wide) {
+  const std::size_t rows = wide.count() / 2;
+  const std::size_t bytes = Responses::packed_bytes(rows, wide.width());
+  const auto differing = hamming_distance(wide.bytes().first(bytes), wide.bytes().last(bytes));
+  return static_cast<double>(differing) / static_cast<double>(rows * wide.width());
+}
+
 // Adds to `output_bits`, unless it is empty.
 FlipCounts count_wide(const Responses& reference, const PairTable& table,
                       std::span<OutputBitSums> output_bits) {
@@ -140,6 +147,7 @@ std::vector<Tally> tally_boards(const Fleet& fleet, const PairIndex& index, std:
     Tally& tally = tallies[board];
     Responses reference(shape.challenges, shape.response_bits);
     tally.round_distance = read_board(fleet, first_board + board, reference.bytes(), progress);
+    tally.unrelated_distance = distance_between_halves(reference);
     tally.output_bits.resize(shape.response_bits);
     tally.single = count_wide(reference, index.single, tally.output_bits);
     tally.multiple = count_wide(reference, index.multiple, {});

@@ -15,6 +15,8 @@ struct Tally {
   FlipCounts single;
   FlipCounts multiple;
   double round_distance = 0;  // between consecutive rounds; 0 with one round
+  // Between the responses to unrelated challenges; estimated for multi-bit responses only.
+  double unrelated_distance = 0.5;
   std::vector<OutputBitSums> output_bits;
 };
 

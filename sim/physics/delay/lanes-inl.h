@@ -19,6 +19,13 @@ using Vector = hn::Vec<Floats>;
 inline constexpr Floats kFloats;
 inline constexpr std::size_t kVectorLanes = hn::MaxLanes(kFloats);
 
+// This many terms make a digit, which indexes a vector holding all their possible sums. With
+// short vectors that is no faster than adding the terms one by one.
+inline constexpr std::size_t kDigitTerms = kVectorLanes == 16 ? 4 : 3;
+constexpr std::size_t digits_in(std::size_t terms) {
+  return kVectorLanes < 8 ? 0 : terms / kDigitTerms;
+}
+
 // A kernel takes a tile in strips of four vectors, which hides the latency of an addition.
 inline constexpr std::size_t kStripVectors = 4;
 inline constexpr std::size_t kStripLanes = kStripVectors * kVectorLanes;
@@ -35,9 +42,10 @@ HWY_INLINE void store(Vector from, LaneValues& values, std::size_t strip, std::s
 
 template <class Tag>
 HWY_INLINE Slice to_slice(Tag tag, hn::Mask<Tag> mask) {
-  Slice slice = 0;
-  hn::StoreMaskBits(tag, mask, reinterpret_cast<std::uint8_t*>(&slice));
-  return slice;
+  // Of exactly the size written, or the compiler merges the bytes through memory.
+  std::conditional_t<(kVectorLanes > 8), std::uint16_t, std::uint8_t> lanes = 0;
+  hn::StoreMaskBits(tag, mask, reinterpret_cast<std::uint8_t*>(&lanes));
+  return lanes;
 }
 
 // The lanes whose sign bit is set.

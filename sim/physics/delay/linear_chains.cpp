@@ -54,29 +54,28 @@ void LinearChains::evaluate_flips(const Tile& tile, std::span<Slice> responses) 
   }
 }
 
-// Repeats one lane of the kernel's work beside the true sums, and mends where the signs differ.
+// Repeats one lane of the kernel's work, and mends the signs of those sums that are in doubt.
 void LinearChains::correct_lane(const Weights& chain, const Tile& tile, std::size_t lane,
                                 std::span<Slice> responses) const {
-  struct Sum {
-    double exact;
-    double rounded;
-  };
-  const auto plus_term = [&](Sum sum, std::size_t position, double times) {
-    const double term = times * tile.terms()[position].lane[lane];
-    return Sum{sum.exact + term * chain.exact[position],
-               sum.rounded + term * chain.rounded[position]};
-  };
-  const auto mend = [&](Sum sum, Slice& slice) {
-    slice ^= Slice{(sum.exact < 0) != (sum.rounded < 0)} << lane;
+  const std::size_t bits = tile.bits();
+  const auto term = [&](std::size_t position) { return tile.terms()[position].lane[lane]; };
+  const auto mend = [&](float half, std::size_t flipped) {
+    if (std::bit_cast<std::uint32_t>(half) > std::bit_cast<std::uint32_t>(chain.margin)) return;
+    double sum = 0;
+    for (std::size_t at = 0; at <= bits; ++at) {
+      const bool negated = terms_ == Terms::kParities ? at < flipped : at + 1 == flipped;
+      sum += chain.exact[at] * (negated ? -term(at) : term(at));
+    }
+    responses[flipped] ^= Slice{sum < 0} << lane;
   };
 
-  Sum sum{0, chain.margin};
-  for (std::size_t term = 0; term <= tile.bits(); ++term) sum = plus_term(sum, term, 1);
-  mend(sum, responses[0]);
-  for (std::size_t position = 0; position < tile.bits(); ++position) {
-    const Sum flipped = plus_term(sum, position, -2);
-    mend(flipped, responses[position + 1]);
-    if (terms_ == Terms::kParities) sum = flipped;
+  float half = chain.margin;
+  for (std::size_t at = 0; at <= bits; ++at) half += chain.rounded[at] * term(at);
+  mend(half /= 2, 0);
+  for (std::size_t at = 0; at < bits; ++at) {
+    const float flipped = half - chain.rounded[at] * term(at);
+    mend(flipped, at + 1);
+    if (terms_ == Terms::kParities) half = flipped;
   }
 }
 

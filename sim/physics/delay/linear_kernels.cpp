@@ -13,23 +13,60 @@
 HWY_BEFORE_NAMESPACE();
 namespace pufstation::sim::HWY_NAMESPACE {
 
+// Vectors of 16 floats come with 32 registers.
+constexpr std::size_t kChainsInRegisters = kVectorLanes == 16 ? kChainsAtOnce : 2;
+
+#define PUFSTATION_EACH_CHAIN(c) \
+  _Pragma("GCC unroll 4") for (std::size_t c = 0; (c) < kChains; ++(c))
+
+// In row b and lane i, the sign that bit b of the digit i stands for.
+constexpr auto kDigitSigns = [] {
+  std::array<LaneValues, kDigitTerms> signs{};
+  for (std::size_t bit = 0; bit < kDigitTerms; ++bit) {
+    for (std::size_t digit = 0; digit < kSliceLanes; ++digit) {
+      signs[bit].lane[digit] = ((digit >> bit) & 1) != 0 ? -1 : 1;
+    }
+  }
+  return signs;
+}();
+
 // The sums of kChains chains over one strip of a tile, held in registers.
 template <std::size_t kChains>
 struct StripSums {
   HWY_INLINE StripSums(const Weights* chains, const Tile& tile, std::size_t first_lane)
       : terms(tile.terms()), strip(first_lane) {
-#pragma GCC unroll 4
-    for (std::size_t chain = 0; chain < kChains; ++chain) {
+    PUFSTATION_EACH_CHAIN(chain) {
       weights[chain] = chains[chain].rounded.data();
       PUFSTATION_EACH_VECTOR(v) sums[chain][v] = hn::Set(kFloats, weights[chain][tile.bits()]);
     }
-    for (std::size_t position = 0; position < tile.bits(); ++position) {
+    const std::size_t digits = digits_in(tile.bits());
+    for (std::size_t digit = 0; digit < digits; ++digit) add_digit(tile.digits()[digit], digit);
+    for (std::size_t term = digits * kDigitTerms; term < tile.bits(); ++term) add_term(term);
+  }
+
+  HWY_INLINE void add_digit(const LaneValues& values, std::size_t digit) {
+    const hn::RebindToSigned<Floats> integers;
+    PUFSTATION_EACH_CHAIN(chain) {
+      const float* weight = weights[chain] + digit * kDigitTerms;
+      Vector table = hn::Zero(kFloats);
 #pragma GCC unroll 4
-      for (std::size_t chain = 0; chain < kChains; ++chain) {
-        const Vector weight = hn::Set(kFloats, weights[chain][position]);
-        PUFSTATION_EACH_VECTOR(v) {
-          sums[chain][v] = hn::MulAdd(weight, load(terms[position], strip, v), sums[chain][v]);
-        }
+      for (std::size_t at = 0; at < kDigitTerms; ++at) {
+        table = hn::MulAdd(hn::Set(kFloats, weight[at]), load(kDigitSigns[kDigitTerms - 1 - at], 0),
+                           table);
+      }
+      PUFSTATION_EACH_VECTOR(v) {
+        const auto index =
+            hn::IndicesFromVec(kFloats, hn::BitCast(integers, load(values, strip, v)));
+        sums[chain][v] = hn::Add(sums[chain][v], hn::TableLookupLanes(table, index));
+      }
+    }
+  }
+
+  HWY_INLINE void add_term(std::size_t position) {
+    PUFSTATION_EACH_CHAIN(chain) {
+      const Vector weight = hn::Set(kFloats, weights[chain][position]);
+      PUFSTATION_EACH_VECTOR(v) {
+        sums[chain][v] = hn::MulAdd(weight, load(terms[position], strip, v), sums[chain][v]);
       }
     }
   }
@@ -61,8 +98,7 @@ HWY_NOINLINE Slice flip_strip(const Weights* chains, const Tile& tile, std::size
   float margin = 0;
   Slice signs = 0;
   PUFSTATION_EACH_VECTOR(v) nearest[v] = hn::Set(patterns, ~std::uint32_t{0});
-#pragma GCC unroll 4
-  for (std::size_t chain = 0; chain < kChains; ++chain) {
+  PUFSTATION_EACH_CHAIN(chain) {
     margin = std::max(margin, chains[chain].margin);
     PUFSTATION_EACH_VECTOR(v) {
       Vector& half = state.sums[chain][v];
@@ -79,8 +115,7 @@ HWY_NOINLINE Slice flip_strip(const Weights* chains, const Tile& tile, std::size
     PUFSTATION_EACH_VECTOR(v) {
       const Vector term = load(state.terms[position], strip, v);
       Vector parity = hn::Zero(kFloats);
-#pragma GCC unroll 4
-      for (std::size_t chain = 0; chain < kChains; ++chain) {
+      PUFSTATION_EACH_CHAIN(chain) {
         const Vector weight = hn::Set(kFloats, state.weights[chain][position]);
         const Vector flipped = hn::NegMulAdd(weight, term, state.sums[chain][v]);
         if constexpr (kTerms == Terms::kParities) state.sums[chain][v] = flipped;
@@ -100,14 +135,15 @@ HWY_NOINLINE Slice flip_strip(const Weights* chains, const Tile& tile, std::size
   return (~sure & first_lanes(kStripLanes)) << strip;
 }
 
-template <Terms kTerms>
+template <Terms kTerms, std::size_t kChains = kChainsInRegisters>
 Slice flip_tile(std::span<const Weights> chains, const Tile& tile, Slice* responses) {
   Slice doubtful = 0;
-  for (std::size_t strip = 0; strip < kSliceLanes; strip += kStripLanes) {
-    doubtful |= chains.size() == 1
-                    ? flip_strip<1, kTerms>(chains.data(), tile, strip, responses)
-                    : flip_strip<kChainsAtOnce, kTerms>(chains.data(), tile, strip, responses);
+  for (; chains.size() >= kChains; chains = chains.subspan(kChains)) {
+    for (std::size_t strip = 0; strip < kSliceLanes; strip += kStripLanes) {
+      doubtful |= flip_strip<kChains, kTerms>(chains.data(), tile, strip, responses);
+    }
   }
+  if constexpr (kChains > 1) doubtful |= flip_tile<kTerms, kChains - 1>(chains, tile, responses);
   return doubtful;
 }
 

@@ -9,15 +9,35 @@
 HWY_BEFORE_NAMESPACE();
 namespace pufstation::sim::HWY_NAMESPACE {
 
-void expand_signs(std::span<const Slice> negative, LaneValues* signs) {
+void expand_signs(std::span<const Slice> negative, std::vector<LaneValues>& terms,
+                  std::vector<LaneValues>& digits) {
+  terms.resize(negative.size());
+  LaneValues* term = terms.data();
   for (const Slice slice : negative) {
 #pragma GCC unroll 8
     for (std::size_t lane = 0; lane < kSliceLanes; lane += kVectorLanes) {
       const Slice rest = slice >> lane;
       const auto set = hn::LoadMaskBits(kFloats, reinterpret_cast<const std::uint8_t*>(&rest));
-      store(hn::IfThenElse(set, hn::Set(kFloats, -1), hn::Set(kFloats, 1)), *signs, lane);
+      store(hn::IfThenElse(set, hn::Set(kFloats, -1), hn::Set(kFloats, 1)), *term, lane);
     }
-    ++signs;
+    ++term;
+  }
+
+  // A digit's highest bit says that its first term is negative.
+  const hn::RebindToSigned<Floats> integers;
+  digits.resize(digits_in(negative.size() - 1));
+  term = terms.data();
+  for (LaneValues& digit : digits) {
+    for (std::size_t lane = 0; lane < kSliceLanes; lane += kVectorLanes) {
+      auto bits = hn::Zero(integers);
+#pragma GCC unroll 4
+      for (std::size_t at = 0; at < kDigitTerms; ++at) {
+        const auto sign = hn::BroadcastSignBit(hn::BitCast(integers, load(term[at], lane)));
+        bits = hn::Sub(hn::Add(bits, bits), sign);
+      }
+      store(hn::BitCast(kFloats, bits), digit, lane);
+    }
+    term += kDigitTerms;
   }
 }
 
@@ -52,8 +72,7 @@ void Tile::load(ByteSpan challenges, std::size_t bits, Terms terms, std::size_t 
     Slice parity = 0;
     for (std::size_t bit = bits; bit-- > 0;) negative_[bit] = parity ^= negative_[bit];
   }
-  terms_.resize(bits + 1);
-  HWY_DYNAMIC_DISPATCH(expand_signs)(negative_, terms_.data());
+  HWY_DYNAMIC_DISPATCH(expand_signs)(negative_, terms_, digits_);
 }
 
 }  // namespace pufstation::sim

@@ -32,6 +32,8 @@ class Tile {
   }
   // +1 or -1 for each position, and then a row of +1: the empty product.
   const LaneValues* terms() const { return terms_.data(); }
+  // The same, several to an integer, as the kernels of the running instruction set group them.
+  const LaneValues* digits() const { return digits_.data(); }
 
  private:
   ByteSpan challenges_;
@@ -40,6 +42,7 @@ class Tile {
   Slice occupied_ = 0;
   std::vector<Slice> negative_;
   std::vector<LaneValues> terms_;
+  std::vector<LaneValues> digits_;
 };
 
 }  // namespace pufstation::sim
