@@ -10,6 +10,7 @@
 namespace pufstation::daemon {
 namespace {
 
+constexpr std::size_t kMostBases = 10'000'000;
 constexpr std::size_t kMostPoints = 256;
 constexpr std::size_t kMostProbabilities = 20'000'000;
 
@@ -33,7 +34,12 @@ ChallengePlan plan_of(const api::StudyRequest& request, const PufSpec& puf) {
     throw BadInput("a study takes flip sets, not '{}'; give --challenges flip:BASES or flipK:BASES",
                    printable(text));
   }
-  return ChallengePlan::parse(text, puf.challenge_bits, request.seed());
+  const ChallengePlan plan = ChallengePlan::parse(text, puf.challenge_bits, request.seed());
+  if (plan.count > kMostBases) {
+    throw BadInput("{} base challenges exceed a study's limit of {}; take fewer", plan.count,
+                   kMostBases);
+  }
+  return plan;
 }
 
 Design design_of(const api::StudyRequest& request) {
@@ -47,12 +53,11 @@ Design design_of(const api::StudyRequest& request) {
     settings.votes = request.votes();
     settings.rounds = request.rounds();
   }
-  return {
-      .population = {.settings = settings,
-                     .conditions = {.fleet_seed = request.fleet_seed(), .noise = request.noise()},
-                     .noise_seed = request.seed(),
-                     .instances = request.instances()},
-      .plan = plan_of(request, puf)};
+  // Apart from the braces below: GCC 12 frees a nested aggregate twice if a later member throws.
+  const ChallengePlan plan = plan_of(request, puf);
+  const sim::ChipConditions conditions{.fleet_seed = request.fleet_seed(),
+                                       .noise = request.noise()};
+  return {.population = {settings, conditions, request.seed(), request.instances()}, .plan = plan};
 }
 
 api::StudyRequest with_value(api::StudyRequest request, std::string_view name,
