@@ -10,12 +10,13 @@ from pathlib import Path
 import numpy as np
 from entropy_numpy import entropy_rate
 from harness import cpu_seconds, print_table, pufstation, scratch
+from numpy.typing import NDArray
 
 PAPER = (218, 65536, 256)
 ESTIMATORS = ["mle", "miller_madow", "cdm_dsyn", "jvhw", "wy", "pml_known", "pml_free"]
 
 
-def board_bits(board: int, challenges: int, width: int, biased: bool) -> np.ndarray:
+def board_bits(board: int, challenges: int, width: int, biased: bool) -> NDArray[np.uint8]:
     """Fair bits, or bits whose positions have their own biases, spread about as an HBN's are."""
     random = np.random.default_rng(board)
     shape = (challenges, (width + 7) // 8)
