@@ -14,7 +14,7 @@ constexpr double kLongestSkew = 0.1;
 constexpr double kRoomCelsius = 25;
 constexpr double kZeroCelsiusInKelvin = 273.15;
 // In standard deviations of the spread between chips.
-constexpr double kDriftPerDegree = 0.002;
+constexpr double kDriftPerDegree = 0.0007;
 
 // How one chip departs from the layout. Heat slows the network and its delay line alike, which
 // cancels; what remains is that each element has a temperature coefficient of its own.
