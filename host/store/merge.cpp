@@ -7,6 +7,7 @@
 #include "host/store/challenge_blocks.hpp"
 #include "host/store/check.hpp"
 #include "host/store/coverage.hpp"
+#include "host/store/enrollment_merge.hpp"
 
 namespace pufstation::store {
 namespace {
@@ -142,6 +143,7 @@ void merge_database(Database& target, Database& source, const ChipMatcher& is_sa
   progress.begin("blocks of " + source.path().filename().string(), blocks);
   for (const Run& run : runs) RunMerger(target, source, run, totals, progress).merge(is_same_chip);
   merge_calibrations(target, source);
+  totals.enrollments += merge_enrollments(target, source);
   source.run_script("COMMIT");
 }
 

@@ -11,6 +11,7 @@ struct MergeTotals {
   std::size_t runs = 0;
   std::size_t boards = 0;
   std::uint64_t readouts = 0;
+  std::size_t enrollments = 0;
 };
 
 // Whether two fingerprints are of one chip.

@@ -4,6 +4,7 @@
 
 #include "host/base/text.hpp"
 #include "host/daemon/operation.hpp"
+#include "host/store/enrollment_pairs.hpp"
 #include "proto/runs.pb.h"
 
 namespace pufstation::daemon {
@@ -41,6 +42,16 @@ void add_findings(const store::Run& run, const store::RunCheck& check, bool drop
   }
 }
 
+void check_enrollments(store::Database& database, api::CheckResult& result, Call& call) {
+  const std::vector<std::string> serials = store::serials_with_damaged_pairs(database);
+  for (const std::string& serial : serials) result.add_damaged_enrollments(serial);
+  if (serials.empty() || !result.ok()) return;
+  result.set_ok(false);
+  call.fail(
+      fmt::format("the enrolled pairs of {} are damaged; restore a copy, or 'enroll --replace'",
+                  list_some(serials)));
+}
+
 api::CheckResult check(const api::CheckRequest& request, Call& call) {
   if (!std::filesystem::exists(call.database_path)) {
     throw BadInput("there is no database at {}; check --db", call.database_path.string());
@@ -76,6 +87,7 @@ api::CheckResult check(const api::CheckRequest& request, Call& call) {
                   : "the database is damaged; restore a copy, or drop the damaged blocks with "
                     "'check --repair' and measure them again");
   }
+  if (!request.has_run()) check_enrollments(database, result, call);
   return result;
 }
 

@@ -42,6 +42,7 @@ api::MergeResult merge(const api::MergeRequest& request, Call& call) {
   result.set_runs_added(totals.runs);
   result.set_boards_added(totals.boards);
   result.set_readouts_added(totals.readouts);
+  result.set_enrollments_added(totals.enrollments);
   for (const auto& [name, lock] : locked_runs) {
     *result.add_runs() = summarise_run(database, store::require_run(database, name));
   }

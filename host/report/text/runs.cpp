@@ -74,14 +74,18 @@ std::string render_check(const api::CheckResult& result) {
                damage.dropped() ? "dropped" : ""});
   }
   if (!result.damaged().empty()) text += table.str();
+  for (const std::string& serial : result.damaged_enrollments()) {
+    text += fmt::format("The enrolled pairs of {} are damaged.\n", serial);
+  }
   for (const std::string& error : result.file_errors()) text += fmt::format("SQLite: {}\n", error);
   return text;
 }
 
 std::string render_merge(const api::MergeResult& result) {
-  return fmt::format("Added {}, {} and {}.\n{}", counted(result.runs_added(), "run"),
+  return fmt::format("Added {}, {}, {} and {}.\n{}", counted(result.runs_added(), "run"),
                      counted(result.boards_added(), "board"),
                      counted(result.readouts_added(), "readout"),
+                     counted(result.enrollments_added(), "enrollment"),
                      result.runs().empty() ? "" : runs_table(result.runs()));
 }
 

@@ -1,0 +1,1 @@
+pufstation_room(enroll acquire store TBB::tbb)

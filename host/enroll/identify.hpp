@@ -1,0 +1,16 @@
+#pragma once
+
+#include "host/enroll/policy.hpp"
+#include "host/enroll/workbench.hpp"
+
+namespace pufstation::enroll {
+
+struct Identification : Finding {
+  std::optional<std::string> match;  // the serial under which its chip is enrolled
+  std::optional<double> distance;    // from the chip that it was found to be, even a revoked one
+  std::optional<Plan> plan;          // unset if it holds no image that an enrolled chip has
+};
+
+std::vector<Identification> identify(Workbench& bench);
+
+}  // namespace pufstation::enroll

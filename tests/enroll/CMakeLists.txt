@@ -1,0 +1,1 @@
+pufstation_tests(enroll enroll model_board)
