@@ -57,10 +57,15 @@ struct Examinee {
   }
 };
 
-std::vector<PufSpec> pufs_to_examine(const link::Identity& identity, const PufSpec& wanted) {
+// An image is examined with all its chains. A model board holds whatever it is asked for.
+std::vector<PufSpec> pufs_to_examine(const link::Identity& identity, std::string_view kind,
+                                     const PufSpec& wanted) {
+  if (kind != "model") {
+    std::vector<PufSpec> held = held_pufs(identity);
+    if (!wanted.name.empty()) std::erase_if(held, [&](auto& puf) { return puf.name != wanted.name; });
+    return held;
+  }
   if (!wanted.name.empty()) return {wanted};
-  if (!identity.fabrics.empty()) return held_pufs(identity);
-  // A model board holds whatever it is asked for.
   return {sim::specify_puf("arbiter", {}), sim::specify_puf("br", {}), sim::specify_puf("hbn", {})};
 }
 
@@ -81,9 +86,23 @@ std::vector<Examinee> identify(const api::SelftestRequest& request, Call& call) 
     board.report.set_simulated(identity.simulated);
     if (!identity.fabrics.empty()) board.report.set_image(identity.image_name());
     board.add({"identity", Verdict::kPass, "it answers"});
-    board.pufs = pufs_to_examine(identity, wanted);
+    board.pufs = pufs_to_examine(identity, rack.socket(at).kind, wanted);
   }
   return boards;
+}
+
+std::vector<Tuning> stored_tunings(acquire::Rack& rack, const PufSpec& puf, const Call& call) {
+  store::Database database = call.read();
+  std::vector<Tuning> tunings(rack.size());
+  for (std::size_t at = 0; at < rack.size(); ++at) {
+    if (rack.failed(at)) continue;
+    const link::Fabric* fabric = rack.identity(at)->find(puf.fabric);
+    if (fabric == nullptr) rack.dismiss(at, "its image changed during the test; run it again");
+    if (fabric == nullptr || fabric->tuning_range == 0) continue;
+    tunings[at] =
+        store::find_tuning(database, rack.socket(at).serial, rack.identity(at)->image_name());
+  }
+  return tunings;
 }
 
 // Examines `puf` on every board whose next PUF it is.
@@ -101,13 +120,7 @@ void examine(const PufSpec& puf, std::vector<Examinee>& boards, const api::Selft
   }
   acquire::Rack rack(std::move(sockets), call.threads, call.progress, call.boards);
 
-  store::Database database = call.read();
-  std::vector<Tuning> tunings(rack.size());
-  for (std::size_t at = 0; at < rack.size(); ++at) {
-    if (rack.failed(at) || rack.identity(at)->find(puf.fabric)->tuning_range == 0) continue;
-    tunings[at] =
-        store::find_tuning(database, rack.socket(at).serial, rack.identity(at)->image_name());
-  }
+  const std::vector<Tuning> tunings = stored_tunings(rack, puf, call);
   const bool simulated = due.begin()->second->report.simulated();
   const std::uint64_t soak_kib =
       request.has_soak() ? request.soak() : (simulated ? kSimulatedSoakKib : kSoakKib);
