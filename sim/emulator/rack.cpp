@@ -29,6 +29,10 @@ Rack::Rack(const std::vector<Staging>& stagings, ImageOf image_of, std::ostream&
       slots_(count_, Slot{.staging = {.unplugged = true}}),
       handler_(umockdev_ioctl_base_new()),
       testbed_(umockdev_testbed_new()) {
+  // The loader only warns of a missing preload library, and the command would meet real devices.
+  if (umockdev_in_mock_environment() == FALSE) {
+    throw Failure("libumockdev-preload.so.0 is not loaded; install the package umockdev");
+  }
   const auto on_ioctl = +[](UMockdevIoctlBase*, UMockdevIoctlClient* client, Rack* rack) {
     rack->serve(client);
     return gboolean{TRUE};

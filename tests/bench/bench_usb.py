@@ -1,4 +1,4 @@
-"""What emulated USB costs: the same collection from Verilator boards, directly and through libusb."""
+"""What emulated USB costs: one collection from Verilator boards, directly and through libusb."""
 
 from harness import PROGRAM, print_table, scratch, time_process
 

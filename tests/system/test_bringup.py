@@ -12,7 +12,7 @@ def verdicts(board):
 
 def share_of_ones(station, run):
     """For each board."""
-    query = "SELECT avg(response != '00' AND response != '0') FROM readouts WHERE run = ? GROUP BY board"
+    query = "SELECT avg(response NOT IN ('0', '00')) FROM readouts WHERE run = ? GROUP BY board"
     return [share for (share,) in station.sql(query, run)]
 
 

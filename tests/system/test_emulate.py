@@ -119,6 +119,13 @@ def test_a_daemon_outside_is_not_handed_the_command(station):
         assert station.json(inside("", "boards --db other.db"))["boards"] == 1
 
 
+def test_without_the_preload_library_the_command_is_not_run(station):
+    command = [BUILD / "pufstation-emulator", "count: 1 puf: 'hbn'", "touch", "ran"]
+    done = subprocess.run(command, cwd=station.folder, capture_output=True, text=True)
+    assert done.returncode == 1 and "install the package umockdev" in done.stderr
+    assert not (station.folder / "ran").exists()
+
+
 def test_it_runs_from_any_prefix_and_other_commands_do_without_it(station):
     folder = station.folder / "some prefix/bin"
     folder.mkdir(parents=True)

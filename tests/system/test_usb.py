@@ -69,7 +69,9 @@ def test_only_the_data_channel_is_touched_and_its_driver_is_put_back(station):
 
 
 def test_a_foreign_device_is_not_even_opened(station):
-    lines = f"$P boards --json; $P collect --run r {HBN} --json; $P selftest --json; $P calibrate --json"
+    lines = (
+        f"for words in boards 'collect --run r {HBN}' selftest calibrate; do $P $words --json; done"
+    )
     done = script(station, "--count 2 --stage 2:foreign --log usb.log", lines)
     results = json_objects(done.stdout)
     assert [serials(result) for result in results] == [["SIM-0001"]] * 4

@@ -62,7 +62,8 @@ std::vector<PufSpec> pufs_to_examine(const link::Identity& identity, std::string
                                      const PufSpec& wanted) {
   if (kind != "model") {
     std::vector<PufSpec> held = held_pufs(identity);
-    if (!wanted.name.empty()) std::erase_if(held, [&](auto& puf) { return puf.name != wanted.name; });
+    if (!wanted.name.empty())
+      std::erase_if(held, [&](auto& puf) { return puf.name != wanted.name; });
     return held;
   }
   if (!wanted.name.empty()) return {wanted};
