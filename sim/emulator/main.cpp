@@ -73,6 +73,10 @@ int run(std::span<char*> arguments) {
 }  // namespace
 }  // namespace pufstation::emulator
 
+// Verilator keeps a name buffer for each thread. Under AddressSanitizer that leak would replace the
+// command's exit status.
+extern "C" const char* __lsan_default_suppressions() { return "leak:Verilated::catName"; }
+
 int main(int count, char** arguments) {
   try {
     return pufstation::emulator::run({arguments, static_cast<std::size_t>(count)});

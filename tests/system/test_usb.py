@@ -202,3 +202,17 @@ def test_a_daemon_in_the_emulation_serves_clients_outside_it(station):
     assert free["problem"] is None and "is measuring it" in held["problem"]
     daemon.send_signal(signal.SIGTERM)
     assert daemon.wait(60) == 0
+
+
+def test_calibrated_boards_are_enrolled_and_a_swapped_chip_is_rejected(station):
+    lines = """
+        $P calibrate --json
+        $P enroll --puf arbiter --json
+        $P emulate --stage 2:other-chip
+        $P authenticate --json
+    """
+    done = script(station, "--count 2 --skew 10", lines, status=1)
+    assert [board["accepted"] for board in json_objects(done.stdout)[2]["per_board"]] == [
+        True,
+        False,
+    ]
