@@ -41,6 +41,16 @@ std::size_t challenges_per_request(const link::Identity& identity, const Order& 
   return count < kLaneMultiple ? std::max<std::size_t>(count, 1) : count - count % kLaneMultiple;
 }
 
+// A board says nothing while it takes one readout, which a long settling time makes seconds.
+Clock::duration silence_limit(const link::Identity& identity, const Settings& settings,
+                              const Patience& patience) {
+  const double cycles = static_cast<double>(settings.votes) * settings.settle_cycles;
+  const std::chrono::duration<double> readout(identity.clock_hz == 0 ? 0
+                                                                     : cycles / identity.clock_hz);
+  return (patience.silence + std::chrono::ceil<Clock::duration>(readout)) *
+         (identity.simulated ? 10 : 1);
+}
+
 }  // namespace
 
 Pipeline::Pipeline(Connection& connection, const link::Identity& identity, Order& order,
@@ -56,7 +66,7 @@ Pipeline::Pipeline(Connection& connection, const link::Identity& identity, Order
       request_challenges_(challenges_per_request(identity, order, layout_)),
       window_size_(std::clamp<std::size_t>(
           kWindowBytes / (request_challenges_ * order.challenges->row_bytes()), 2, kMostInWindow)),
-      silence_limit_(patience.silence * (identity.simulated ? 10 : 1)) {}
+      silence_limit_(silence_limit(identity, order.settings, patience)) {}
 
 bool Pipeline::turn() {
   fill_window();
