@@ -5,7 +5,7 @@
 #include "host/cli/process.hpp"
 #include "host/cli/progress_display.hpp"
 #include "host/cli/service.hpp"
-#include "host/daemon/job.hpp"
+#include "host/daemon/station.hpp"
 #include "host/report/json.hpp"
 #include "host/report/text/view.hpp"
 #include "proto/command_line.pb.h"
@@ -35,6 +35,7 @@ api::Outcome follow_job(const Invocation& invocation) {
   api::Request request;
   request.mutable_command()->PackFrom(*invocation.request);
   request.set_threads(invocation.threads);
+  request.set_emulation(daemon::current_emulation());
   service->start(request);
 
   const auto began = std::chrono::steady_clock::now();

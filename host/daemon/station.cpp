@@ -1,6 +1,7 @@
 #include "host/daemon/station.hpp"
 
 #include <algorithm>
+#include <cstdlib>
 
 #include "proto/command_line.pb.h"
 
@@ -10,6 +11,11 @@ namespace {
 constexpr std::size_t kRememberedJobs = 20;
 
 }  // namespace
+
+std::string current_emulation() {
+  const char* testbed = std::getenv("UMOCKDEV_DIR");
+  return testbed == nullptr ? "" : testbed;
+}
 
 std::unique_ptr<Message> unpack_command(const api::Request& request) {
   const std::string& url = request.command().type_url();
@@ -36,6 +42,12 @@ std::shared_ptr<Job> Station::start(const api::Request& request) {
   const api::Command& command = Operation::find(message->GetTypeName()).command();
   if (command.local() && options_.is_daemon) {
     throw BadInput("the daemon does not serve '{}'; run it on the command line", command.name());
+  }
+  if (!request.emulation().empty() && request.emulation() != current_emulation()) {
+    throw BadInput(
+        "a daemon outside this emulation serves {}, and would use its own boards; stop it, or name "
+        "another database with --db",
+        options_.database.string());
   }
   if (request.threads() > kMostThreads)
     throw BadInput("--threads must be at most {}", kMostThreads);

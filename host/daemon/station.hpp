@@ -43,6 +43,9 @@ class Station {
   std::uint64_t last_id_ = 0;
 };
 
+// Names the `emulate` session that this process runs in; empty outside any.
+std::string current_emulation();
+
 // The command inside a request. Throws BadInput.
 std::unique_ptr<Message> unpack_command(const api::Request& request);
 

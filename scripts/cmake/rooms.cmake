@@ -35,7 +35,7 @@ function(pufstation_tests name)
   set_tests_properties(${name} PROPERTIES ENVIRONMENT "RC_PARAMS=seed=1" TIMEOUT 900)
 endfunction()
 
-# pufstation_fuzzer(NAME LIBRARY...): NAME_fuzz.cpp, built by the fuzz preset.
+# pufstation_fuzzer(NAME LIBRARY...): NAME_fuzz.cpp, built by the address preset.
 function(pufstation_fuzzer name)
   if(PUFSTATION_FUZZ)
     add_executable(${name}_fuzz ${name}_fuzz.cpp)

@@ -116,6 +116,7 @@ def test_each_run_has_noise_of_its_own(station):
 def test_a_daemon_outside_is_not_handed_the_command(station):
     with station.daemon():
         assert "daemon outside" in station.refused(inside("", "boards"))
+        assert "daemon outside" in station.refused("emulate -- sh -c", f"{PROGRAM} boards")
         assert station.json(inside("", "boards --db other.db"))["boards"] == 1
 
 

@@ -1,6 +1,4 @@
 #include <google/protobuf/text_format.h>
-#include <sys/socket.h>
-#include <sys/un.h>
 #include <unistd.h>
 
 #include <cstdlib>
@@ -8,7 +6,6 @@
 #include <fstream>
 
 #include "host/daemon/operation.hpp"
-#include "host/daemon/socket.hpp"
 #include "proto/hardware.pb.h"
 
 namespace pufstation::daemon {
@@ -28,38 +25,14 @@ std::vector<std::string> typed_command(const api::EmulateRequest& request) {
   return command;
 }
 
-bool is_served(const std::filesystem::path& database) {
-  const SocketAddress path(default_socket(database));
-  sockaddr_un address{.sun_family = AF_UNIX};
-  path.text().copy(address.sun_path, sizeof address.sun_path - 1);
-  const int probe = socket(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC | SOCK_NONBLOCK, 0);
-  const bool answers = connect(probe, reinterpret_cast<sockaddr*>(&address), sizeof address) == 0;
-  close(probe);
-  return answers;
-}
-
-// Commands go to their database's daemon, and one that is already running sees the real boards.
-void require_no_daemon(const std::vector<std::string>& command, std::filesystem::path database) {
-  for (std::size_t at = 0; at < command.size(); ++at) {
-    if (command[at] == "--db" && at + 1 < command.size()) database = command[at + 1];
-    if (command[at].starts_with("--db=")) database = command[at].substr(std::strlen("--db="));
-  }
-  if (command.empty() || database.empty() || !is_served(database)) return;
-  throw BadInput(
-      "a daemon outside this emulation serves {}, and would use its own boards; stop it, or name "
-      "another database with --db",
-      database.string());
-}
-
 void append_to_variable(const char* name, std::string_view item) {
   const char* old = std::getenv(name);
   setenv(name, (old == nullptr ? std::string(item) : fmt::format("{}:{}", old, item)).c_str(), 1);
 }
 
 // Replaces this process with the emulator (sim/emulator/main.cpp), which stands beside it.
-api::EmulateResult emulate(const api::EmulateRequest& request, Call& call) {
+api::EmulateResult emulate(const api::EmulateRequest& request, Call&) {
   std::vector<std::string> arguments = typed_command(request);
-  require_no_daemon(arguments, call.database_path);
   api::EmulateRequest settings = request;
   settings.clear_command();
   const std::filesystem::path emulator =
