@@ -165,6 +165,41 @@ def test_a_damaged_row_is_named_and_nothing_is_stored(station):
     assert not station.database.exists()
 
 
+@pytest.mark.parametrize(
+    ("names", "flags", "ones", "inter", "intra"),
+    [
+        (["new_nano_2.npy"], "--rows rounds", 161217 / 409600, None, 0.000752),
+        (["res25C.dat"], "--rows boards", 471 / 960, 0.496336, None),
+        (["CRPdataset.csv"], "", 1801 / 4000, None, None),
+        (["cy62256nll_A_1.txt", "cy62256nll_B_1.txt"], "--rows parts", 0.521560, 0.388985, None),
+        (
+            ["cy62256nll_A_1.txt", "cy62256nll_B_1.txt"],
+            "--rows challenges",
+            0.521560,
+            0.388985,
+            None,
+        ),
+    ],
+)
+def test_field_files_give_their_known_figures(
+    station, field_data, names, flags, ones, inter, intra
+):
+    station.run(f"import --run r {flags}", *(field_data / name for name in names))
+    quality = station.json("analyze quality --run r")
+    found = (quality["ones"], quality["inter_distance"], quality["intra_distance"])
+    assert found == pytest.approx((ones, inter, intra), abs=1e-6)
+
+
+def test_real_sram_repacked_as_an_npz_run(station, field_data):
+    bits = np.load(field_data / "new_nano_2.npy").astype(np.uint8)
+    save_run(station.folder / "a.npz", np.zeros((1, 0), np.uint8), bits.reshape(1, 1, 50, 1, 8192))
+    station.run("import --run r a.npz")
+    quality = station.json("analyze quality --run r")
+    assert (quality["ones"], quality["intra_distance"]) == pytest.approx(
+        (0.393596, 0.000752), abs=1e-6
+    )
+
+
 def test_a_console_log_is_refused(station, field_data):
     for flags in ("", "--rows rounds"):
         assert "log" in station.refused(
