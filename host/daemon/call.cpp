@@ -6,7 +6,13 @@ namespace pufstation::daemon {
 
 void Call::warn(std::string message) {
   const std::scoped_lock lock(mutex_);
-  if (std::ranges::count(warnings_, message) == 0) warnings_.push_back(std::move(message));
+  std::vector<std::string>& sink = diverted_ != nullptr ? *diverted_ : warnings_;
+  if (std::ranges::count(sink, message) == 0) sink.push_back(std::move(message));
+}
+
+void Call::divert_warnings(std::vector<std::string>* sink) {
+  const std::scoped_lock lock(mutex_);
+  diverted_ = sink;
 }
 
 void Call::fail(std::string message) {

@@ -32,6 +32,8 @@ class Call {
 
   // One line for standard error.
   void warn(std::string message);
+  // While `sink` is not null, warnings go there instead: a report puts them on its page.
+  void divert_warnings(std::vector<std::string>* sink);
   // Ends with exit status 1 and this message, but still with the operation's result.
   void fail(std::string message);
 
@@ -41,6 +43,7 @@ class Call {
  private:
   mutable std::mutex mutex_;
   std::vector<std::string> warnings_;
+  std::vector<std::string>* diverted_ = nullptr;
   std::string failure_;
 };
 

@@ -18,6 +18,9 @@ using report::Subject;
 template <class Result>
 void attempt(std::optional<Result>& result, const char* topic, const Message& request,
              Subject& subject, Call& call) {
+  const std::unique_ptr<Call, void (*)(Call*)> restore(
+      &call, [](Call* diverted) { diverted->divert_warnings(nullptr); });
+  call.divert_warnings(&subject.cautions);
   try {
     result = invoke<Result>(request, call);
   } catch (const BadInput& refusal) {
@@ -25,9 +28,7 @@ void attempt(std::optional<Result>& result, const char* topic, const Message& re
     return;
   }
   if constexpr (requires { result->cautions(); }) {
-    for (const std::string& caution : result->cautions()) {
-      if (std::ranges::count(subject.cautions, caution) == 0) subject.cautions.push_back(caution);
-    }
+    for (const std::string& caution : result->cautions()) call.warn(caution);
   }
 }
 

@@ -32,10 +32,11 @@ set xlabel offset 0, 0.8
 set ylabel offset 0.5, 0
 set format xy '%h'
 set grid ytics linetype 1 linewidth 0.6 linecolor rgb '#E4E4E4'
-set key below horizontal Left reverse samplen 2 width -1
+set key below horizontal Left reverse samplen 2 width -1 height 1
 set tmargin 2.2
 set rmargin 3
 set errorbars 0.5
+set pointintervalbox 0
 )";
 
 std::string colour_of(const Series& series, std::string_view transparency = "") {
