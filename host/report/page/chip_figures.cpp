@@ -27,13 +27,14 @@ Figure entropy_of_each(const api::AnalyzeChipsResult& chips) {
 }
 
 Figure spectra(const api::AnalyzeChipsResult& chips) {
-  Figure figure{.name = "chip-spectrum",
-                .title = "Spectrum of the responses",
-                .caption =
-                    "The strongest line in each band. A line above the threshold means that "
-                    "responses repeat along the challenges.",
-                .x = {"Frequency (cycles per challenge)", "frequency", 0, 0.5},
-                .y = {"Power (multiples of the mean)", "power", 0}};
+  Figure figure{
+      .name = "chip-spectrum",
+      .title = "Spectrum of the responses",
+      .caption =
+          "The strongest line in each band. A line above the threshold means that "
+          "responses repeat along the challenges, as they will if the challenges are related.",
+      .x = {"Frequency (cycles per challenge)", "frequency", 0, 0.5},
+      .y = {"Power (multiples of the mean)", "power", 0}};
   for (const api::ChipSpectrum& spectrum : chips.spectra()) {
     Series line{.name = spectrum.serial(), .colour = figure.series.size()};
     if (chips.spectra_size() > 1) line.name += fmt::format(" ({})", spectrum.role());

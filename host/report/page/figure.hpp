@@ -55,7 +55,8 @@ struct Figure {
   std::string name;  // of its files: lower case, digits and hyphens
   std::string title;
   std::string caption;
-  std::string origin;  // stamped on the drawing, so that it stays with a copy: "simulated", ...
+  std::string origin;   // stamped on the drawing, so that it stays with a copy: "simulated", ...
+  std::string subject;  // stamped too, in a comparison
   Axis x;
   Axis y;  // for a map, the colour scale
   std::vector<Series> series;

@@ -37,6 +37,7 @@ void FigureList::add_own(const Entry& entry, Figure figure) {
   if (is_comparison()) {
     figure.name += fmt::format("-{}", entry.index + 1);
     figure.title += ": " + entry.subject.name;
+    figure.subject = entry.subject.name;
   }
   add(std::move(figure));
 }

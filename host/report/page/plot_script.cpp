@@ -33,10 +33,9 @@ set ylabel offset 0.5, 0
 set format xy '%h'
 set grid ytics linetype 1 linewidth 0.6 linecolor rgb '#E4E4E4'
 set key below horizontal Left reverse samplen 2 width -1 height 1
-set tmargin 2.2
+set tmargin 2.4
 set rmargin 3
 set errorbars 0.5
-set pointintervalbox 0
 )";
 
 std::string colour_of(const Series& series, std::string_view transparency = "") {
@@ -46,13 +45,17 @@ std::string colour_of(const Series& series, std::string_view transparency = "") 
   return fmt::format("linecolor rgb '#{}{}'", transparency, rgb);
 }
 
-std::string legend_entry(const Series& series) {
-  if (!series.in_legend) return "notitle";
-  std::string_view name = series.name;
-  if (name.size() <= kMostLegendBytes) return "title " + plot_string(name) + " noenhanced";
+// Long names, such as paths, differ at their end.
+std::string shortened(const std::string& name) {
+  if (name.size() <= kMostLegendBytes) return name;
   std::size_t cut = name.size() - kMostLegendBytes;
   while (cut < name.size() && (name[cut] & 0xC0) == 0x80) ++cut;  // not inside a character
-  return "title " + plot_string(fmt::format("...{}", name.substr(cut))) + " noenhanced";
+  return "..." + name.substr(cut);
+}
+
+std::string legend_entry(const Series& series) {
+  if (!series.in_legend) return "notitle";
+  return "title " + plot_string(shortened(series.name)) + " noenhanced";
 }
 
 std::string plot_clause(const Series& series, const std::string& data) {
@@ -74,7 +77,8 @@ std::string plot_clause(const Series& series, const std::string& data) {
       return fmt::format("{} with linespoints {} {} {}", data, line, marker, title);
     case Style::kInterval:
       return fmt::format(
-          "{0} using 1:2:3:4 with yerrorbars {1} pointtype -1 notitle, "
+          // yerrorbars would blank a disc around each point, and with it a short bar.
+          "{0} using 1:3:(0):($4-$3) with vectors heads size screen 0.005, 90 fixed {1} notitle, "
           "{0} using 1:2 with linespoints {2} {3} {4}",
           data, colour, line, marker, title);
     case Style::kBand:
@@ -201,13 +205,15 @@ std::string plot_string(std::string_view text) {
 std::string plot_script(const Figure& figure, std::string_view stem) {
   const bool is_map = figure.series.front().style == Style::kMap;
   return fmt::format(
-      "{}set label {} noenhanced at screen 0.99, 0.975 right font ',11' textcolor rgb '#666666'\n"
+      "{}set label {} noenhanced at screen 0.99, 0.97 right textcolor rgb '#555555'\n"
       "set terminal svg size 680, 440 dynamic font 'Helvetica,14' background '#FFFFFF' name 'f{}'\n"
       "set output '{}.svg'\n{}"
       "set terminal pdfcairo size 5.1in, 3.3in font 'Helvetica,12'\n"
       "set output '{}.pdf'\nreplot\nunset output\n",
-      kHouseStyle, plot_string(figure.origin), stem, stem,
-      is_map ? map_commands(figure) : curve_commands(figure), stem);
+      kHouseStyle,
+      plot_string(figure.subject.empty() ? figure.origin
+                                         : shortened(figure.subject) + ": " + figure.origin),
+      stem, stem, is_map ? map_commands(figure) : curve_commands(figure), stem);
 }
 
 }  // namespace pufstation::report

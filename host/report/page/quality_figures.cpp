@@ -31,22 +31,35 @@ Series histogram(std::string name, std::size_t colour, std::span<const std::uint
   return series;
 }
 
+std::size_t farthest(std::span<const std::uint64_t> counts) {
+  while (counts.size() > 1 && counts.back() == 0) counts = counts.first(counts.size() - 1);
+  return counts.empty() ? 0 : counts.size() - 1;
+}
+
 void add_histograms(FigureList& figures, const FigureList::Entry& entry) {
   const api::DistanceHistograms& counts = entry.subject.quality->histograms();
-  const std::size_t bits = counts.word_bits();
-  const std::size_t step = (bits + kMostBins - 1) / kMostBins;
-  Figure figure{.name = "distances",
-                .title = "Distances between boards and between rounds",
-                .caption = fmt::format(
-                    "Words of {} response bits, compared. A board can be recognised if the "
-                    "two histograms lie far apart.",
-                    bits),
-                .x = {"Hamming distance (share of bits)", "distance", -0.02, 1},
-                .y = {"Share of compared words", "share", 0},
-                .series = {histogram("inter: two boards", 0, span_of(counts.inter()), step, bits),
-                           histogram("intra: two rounds of one board", 1, span_of(counts.intra()),
-                                     step, bits)},
-                .marks = {{.vertical = true, .at = 0.5, .label = "ideal inter"}}};
+  const std::span<const std::uint64_t> inter = span_of(counts.inter());
+  const std::span<const std::uint64_t> intra = span_of(counts.intra());
+  const double bits = counts.word_bits();
+  // One board's rounds lie close together, so alone they get a closer look.
+  const std::size_t reach = std::max({farthest(inter), farthest(intra),
+                                      std::size_t{inter.empty() ? 4 : counts.word_bits() * 3 / 5}});
+  const std::size_t step = reach / kMostBins + 1;
+  const std::size_t drawn = (reach / step + 2) * step;
+  Figure figure{
+      .name = "distances",
+      .title = "Distances between boards and between rounds",
+      .caption = fmt::format("Words of {} response bits, compared. A board can be recognised if "
+                             "intra distances stay well below inter distances.",
+                             bits),
+      .x = {"Hamming distance (share of bits)", "distance", -static_cast<double>(step) / bits,
+            static_cast<double>(drawn) / bits},
+      .y = {"Share of compared words", "share", 0},
+      .series = {
+          histogram("inter: two boards", 0, inter.first(std::min(drawn, inter.size())), step, bits),
+          histogram("intra: two rounds of one board", 1, intra.first(std::min(drawn, intra.size())),
+                    step, bits)}};
+  if (!inter.empty()) figure.marks = {{.vertical = true, .at = 0.5, .label = "ideal inter"}};
   figures.add_own(entry, std::move(figure));
 }
 

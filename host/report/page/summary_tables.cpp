@@ -72,7 +72,7 @@ Entries results_of(const Subject& subject) {
           {"Entropy rate",
            number(entropy.has_entropy_rate(), entropy.entropy_rate(),
                   entropy.has_entropy_rate_interval(), entropy.entropy_rate_interval())},
-          {"Cloning error",
+          {"Its cloning error",
            number(entropy.has_cloning_error(), entropy.cloning_error(),
                   entropy.has_cloning_error_interval(), entropy.cloning_error_interval())},
           {"Estimator", text_if(entropy.has_entropy_rate(),
