@@ -106,6 +106,14 @@ def test_what_the_data_cannot_support_is_left_out_with_its_reason(station):
     assert all(omitted["reason"] in page.text for omitted in result["omitted"])
 
 
+@pytest.mark.parametrize("shape", [(2, 1, 1, 1), (1, 2, 1, 3), (9, 2, 64, 1), (9, 2, 64, 2000)])
+def test_dead_boards_are_drawn_too(station, shape):
+    np.save(station.folder / "a.npy", np.zeros(shape, bool))
+    station.run("import --run r a.npy --axes boards,rounds,challenges,bits")
+    first = report(station, "--run r").numbers("distances")[0]
+    assert (float(first["distance"]), float(first["share"])) == pytest.approx((0, 1), abs=0.005)
+
+
 def test_names_and_tags_stay_text(station):
     marker = station.folder / "ran"
     names = [

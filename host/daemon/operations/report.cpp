@@ -32,6 +32,12 @@ void check_subject(const api::ReportRequest& request) {
   }
 }
 
+report::Findings examine_study(api::StudyRequest request, Call& call) {
+  const auto study = invoke<api::StudyResult>(request, call);
+  fill_defaults(request);
+  return report::findings_of(request, study);
+}
+
 std::optional<bool> is_simulated(const report::Findings& findings) {
   std::optional<bool> simulated = false;
   for (const report::Subject& subject : findings.subjects) {
@@ -91,8 +97,7 @@ api::ReportResult handle(const api::ReportRequest& request, Call& call) {
   require_apart_from_database({request.out()}, call);
   exchange::StagedOutput output({request.out()}, request.force());
   const report::Findings findings =
-      request.run().empty() ? report::findings_of(invoke<api::StudyResult>(request.study(), call))
-                            : examine_runs(request, call);
+      request.run().empty() ? examine_study(request.study(), call) : examine_runs(request, call);
 
   call.progress.begin("reports drawn", 1);
   const std::vector<report::Drawing> drawings = report::draw(report::make_figures(findings));

@@ -40,6 +40,7 @@ struct Findings {
   std::vector<double> swept_values;
 };
 
-Findings findings_of(const api::StudyResult& study);
+// `request` has its defaults filled in.
+Findings findings_of(const api::StudyRequest& request, const api::StudyResult& study);
 
 }  // namespace pufstation::report

@@ -60,7 +60,15 @@ Entries results_of(const Subject& subject) {
   const api::BitflipScores& flips = or_empty(subject.bitflip);
   const api::EntropyFigure& entropy = or_empty(subject.entropy).chosen();
   const api::AnalyzeDelayResult& sweep = or_empty(subject.sweep);
+  const auto found = std::ranges::find(sweep.delays(), sweep.best_delay(), &api::DelayPoint::delay);
+  const api::DelayPoint& best =
+      sweep.has_best_delay() ? *found : api::DelayPoint::default_instance();
   return {{"Best delay", text_if(sweep.has_best_delay(), sweep.best_delay())},
+          {"Net rate there", number(best.has_net_rate(), best.net_rate(),
+                                    best.has_net_rate_interval(), best.net_rate_interval())},
+          {"Cloning error, by net rate",
+           number(best.has_cloning_error(), best.cloning_error(), best.has_cloning_error_interval(),
+                  best.cloning_error_interval())},
           {"Share of ones", number(subject.quality.has_value(), quality.ones())},
           {"Inter distance", number(quality.has_inter_distance(), quality.inter_distance())},
           {"Intra distance", number(quality.has_intra_distance(), quality.intra_distance())},
@@ -72,7 +80,7 @@ Entries results_of(const Subject& subject) {
           {"Entropy rate",
            number(entropy.has_entropy_rate(), entropy.entropy_rate(),
                   entropy.has_entropy_rate_interval(), entropy.entropy_rate_interval())},
-          {"Its cloning error",
+          {"Cloning error, by entropy rate",
            number(entropy.has_cloning_error(), entropy.cloning_error(),
                   entropy.has_cloning_error_interval(), entropy.cloning_error_interval())},
           {"Estimator", text_if(entropy.has_entropy_rate(),
