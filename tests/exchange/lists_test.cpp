@@ -31,7 +31,7 @@ TEST(Integers, AreReadHoweverTheyWereSaved) {
 }
 
 TEST(Integers, ADamagedLineIsNamedEvenIfItIsTheFirst) {
-  for (const char* line : {"-1", "2.5", "1 2", "1,2", "1x", "#N/A", "(1)", "256"}) {
+  for (const char* line : {"-1", "2.5", "1 2", "1,2", "1x", "#N/A", "NaN", "(1)", "256"}) {
     EXPECT_THAT([&] { integers(fmt::format("{}\n7\n8\n9\n", line)); },
                 ThrowsMessage<BadInput>(HasSubstr("list.txt, line 1")))
         << line;

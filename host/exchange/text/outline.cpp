@@ -105,6 +105,8 @@ bool counts_columns(Cells cells) {
 // Without a header, a damaged first row must not pass for a title. So a title has to be unlike the
 // data: mostly of other characters, or of some other characters and a very different length.
 bool is_title(const Line& line, std::span<const Line> typical) {
+  constexpr std::array kMissingValues = {"nan", "inf", "n/a", "na", "null", "none"};
+  if (std::ranges::count(kMissingValues, lower_case(trimmed(line.text))) != 0) return false;
   std::array<bool, 256> in_data{};
   for (const char digit : std::string_view("0123456789")) in_data[digit] = true;
   for (const Line& row : typical) {
