@@ -21,11 +21,9 @@ BitMatrix challenges(std::string_view text, std::size_t bits) {
 }
 
 TEST(Integers, AreReadHoweverTheyWereSaved) {
-  for (const char* text : {"3\n0\n250\n", "3\r\n0\r\n250",
-                           "\xEF\xBB\xBF"
-                           "3\r0\r\r250\r",
-                           "symbol\n 3 \n\"0\"\n250,\n", "# by hand\n3.0\n0\n2.5e+02\n",
-                           "Samples, 25 C\n\n3\n0\n250\n"}) {
+  for (const char* text :
+       {"3\n0\n250\n", "3\r\n0\r\n250", "\uFEFF3\r0\r\r250\r", "symbol\n 3 \n\"0\"\n250,\n",
+        "# by hand\n3.0\n0\n2.5e+02\n", "Samples, 25 C\n\n3\n0\n250\n"}) {
     EXPECT_THAT(integers(text), ElementsAre(3, 0, 250)) << text;
   }
 }

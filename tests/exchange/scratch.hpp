@@ -20,7 +20,7 @@ class Scratch {
 
   const std::filesystem::path& folder() const { return folder_; }
   std::filesystem::path write(const std::string& name, std::string_view content) const {
-    const std::filesystem::path path = folder_ / name;
+    std::filesystem::path path = folder_ / name;
     std::filesystem::create_directories(path.parent_path());
     std::filesystem::remove(path);  // ext4 flushes a file that is truncated and rewritten
     std::ofstream(path, std::ios::binary) << content;

@@ -53,21 +53,28 @@ TEST(Table, EverySpellingGivesTheSameRun) {
     }
     return text;
   }();
+  const std::string numbered_signs =
+      "r,c7,c6,c5,c4,c3,c2,c1,c0\n-1,-1,1,-1,1,1,-1,1,-1\n1,-1,-1,-1,-1,1,1,1,1\n"
+      "-1,-1,1,1,1,1,1,-1,-1\n";
+  const std::string from_pandas = R"(,challenge,response
+0,"[1, 0, 1, 0, 0, 1, 0, 1]",True
+1,"[0, 0, 0, 0, 1, 1, 1, 1]",False
+2,"[1, 1, 0, 0, 0, 0, 0, 1]",True)";
+  const std::string quoted = R"("challenge","response","note"
+"A 5","1","x,
+y"
+"0 F","0",""
+C 1,1,)";
   for (const std::string& text : std::vector<std::string>{
            "challenge,response\n10100101,1\n00001111,0\n11000001,1\n",
-           "\xEF\xBB\xBFResponse ; CHALLENGE\r\n1;a5\r\n\r\n0;0f\r\n;\r\n1;c1",
+           "\uFEFFResponse ; CHALLENGE\r\n1;a5\r\n\r\n0;0f\r\n;\r\n1;c1",
            "challenge\tresponse\r0xA5\t1\r0x0F\t0\r0xC1\t1\r",
            "Challenge response pairs\nRows,3\n\nchallenge,response\nA_5,1\n0_F,0\nC_1,1\n",
-           "\"challenge\",\"response\",\"note\"\n\"A 5\",\"1\",\"x,\ny\"\n\"0 F\",\"0\",\"\"\nC "
-           "1,1,\n",
            "# challenge response\n0b10100101   1\n  0b00001111 0\n# half way\n0b11000001 1\n",
            "sep=,\nchallenge,response,\nA5,-1,\n0F,+1,\nchallenge,response,\nC1,-1.0,\n",
            ",,,,,,,,Label\n1,0,1,0,0,1,0,1,1\n0,0,0,0,1,1,1,1,0\n1,1,0,0,0,0,0,1,1\n",
-           "r,c7,c6,c5,c4,c3,c2,c1,c0\n-1,-1,1,-1,1,1,-1,1,-1\n1,-1,-1,-1,-1,1,1,1,1\n"
-           "-1,-1,1,1,1,1,1,-1,-1\n",
-           ",challenge,response\n0,\"[1, 0, 1, 0, 0, 1, 0, 1]\",True\n"
-           "1,\"[0, 0, 0, 0, 1, 1, 1, 1]\",False\n2,\"[1, 1, 0, 0, 0, 0, 0, 1]\",True\n",
-           "```csv\n10100101 1\n00001111 0\n11000001 1\n```\n", utf16}) {
+           "```csv\n10100101 1\n00001111 0\n11000001 1\n```\n", numbered_signs, from_pandas, quoted,
+           utf16}) {
     EXPECT_EQ(outcome(text), "10100101 00001111 11000001 | f: 1 0 1") << text;
   }
 }

@@ -75,6 +75,7 @@ Archive::Archive(const InputFile& file) : file_(file), zip_(nullptr, zip_discard
 
 std::vector<std::string> Archive::names() const {
   std::vector<std::string> names;
+  names.reserve(members_.size());
   for (const auto& [name, index] : members_) names.push_back(name);
   return names;
 }

@@ -137,6 +137,7 @@ std::vector<std::size_t> Table::choose_among(Role role,
 
 void Table::assign_named_roles(Role wanted) {
   std::vector<ColumnName> names;
+  names.reserve(outline_.header.size());
   for (const std::string& cell : outline_.header) names.push_back(interpret_name(cell));
   std::vector<bool> used(names.size());
   for (std::size_t role = 0; role < kRoles; ++role) {
