@@ -28,7 +28,8 @@ CREATE TABLE runs (
   noise            REAL,
   skew             REAL,
   temperature      REAL,
-  voltage          REAL
+  voltage          REAL,
+  checksum         INTEGER NOT NULL   -- of the columns that say how to read and extend the run
 ) STRICT;
 
 CREATE TABLE run_tags (
@@ -45,6 +46,7 @@ CREATE TABLE run_boards (
   simulated      INTEGER,        -- NULL if imported without a mark
   fingerprint    BLOB NOT NULL,  -- responses to fixed public challenges, to notice a swapped chip
   tuning         BLOB NOT NULL,  -- a signed byte for each Arbiter chain
+  checksum       INTEGER NOT NULL,  -- of the five columns above
   damaged_frames INTEGER NOT NULL DEFAULT 0,
   retries        INTEGER NOT NULL DEFAULT 0,
   timeouts       INTEGER NOT NULL DEFAULT 0,

@@ -15,7 +15,6 @@ constexpr auto kPollPeriod = 2ms;  // the FTDI chip's latency timer
 constexpr auto kFlushPeriod = 500ms;
 constexpr auto kLongestRetryPause = 250ms;
 constexpr unsigned kHellos = 6;
-constexpr unsigned kStartAttempts = 3;
 
 asio::awaitable<void> pause(Clock::duration duration) {
   asio::steady_timer timer(co_await asio::this_coro::executor, duration);
@@ -48,6 +47,10 @@ void Board::fail(std::string cause) {
   failed_ = true;
   connection_.reset();
   set_state("failed", std::move(cause));
+}
+
+bool Board::is_awaited(Clock::time_point since) const {
+  return Clock::now() - since < rack_.patience.absence + 2 * kFlushPeriod;
 }
 
 asio::awaitable<void> Board::persist(Attempt attempt, std::function<bool()> may_retry) {
@@ -114,8 +117,8 @@ asio::awaitable<void> Board::identify() {
     status_.simulated = identity_->simulated;
   };
   // A quick refusal may be a hiccup; a long silence is an answer.
-  const std::function<bool()> may_retry = [this, attempts = 0U, start = Clock::now()]() mutable {
-    return ++attempts < kStartAttempts && Clock::now() - start < rack_.patience.silence;
+  const std::function<bool()> may_retry = [this, start = Clock::now()] {
+    return Clock::now() - start < rack_.patience.silence;
   };
   co_await persist(attempt, may_retry);
 }
@@ -184,8 +187,8 @@ asio::awaitable<void> Board::take_fingerprint(const PufSpec& puf, const Tuning& 
     if (!connection_) co_await rejoin();
     fingerprint_ = co_await measure_fingerprint();
   };
-  const std::function<bool()> may_retry = [attempts = 0U]() mutable {
-    return ++attempts < kStartAttempts;
+  const std::function<bool()> may_retry = [this, start = Clock::now()] {
+    return is_awaited(start);
   };
   co_await persist(attempt, may_retry);
 }
@@ -206,8 +209,7 @@ asio::awaitable<void> Board::carry_out(Order& order, PieceSink sink) {
     co_await measure(order, deliver);
   };
   const std::function<bool()> may_retry = [this] {
-    return !fingerprint_.empty() &&
-           Clock::now() - rack_.last_delivery.load() < rack_.patience.absence + 2 * kFlushPeriod;
+    return !fingerprint_.empty() && is_awaited(rack_.last_delivery);
   };
   co_await persist(attempt, may_retry);
 }

@@ -47,6 +47,7 @@ class Board {
   asio::awaitable<void> rejoin();
   asio::awaitable<void> measure(Order& order, PieceSink sink);
   asio::awaitable<Bytes> measure_fingerprint();
+  bool is_awaited(Clock::time_point since) const;
   void set_state(std::string state, std::string cause = {});
 
   link::Socket socket_;

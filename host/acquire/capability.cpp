@@ -29,6 +29,12 @@ std::string why_unable(const link::Identity& identity, const Settings& settings)
   if (settings.votes > identity.most_votes) {
     return fmt::format("counts at most {} votes; lower --votes", identity.most_votes);
   }
+  // A challenge is never split between requests, and a job stops only between requests.
+  constexpr std::uint64_t kMostEvaluations = 1'000'000;
+  if (std::uint64_t{settings.votes} * settings.rounds > kMostEvaluations) {
+    return fmt::format("takes at most {} evaluations of a challenge; lower --votes or --rounds",
+                       kMostEvaluations);
+  }
   const ReadoutLayout layout = link::MeasureRequest::from(settings, {}).layout(puf.response_bits);
   if (layout.challenge_bytes() > link::kMostFrameBytes / 2) {
     return fmt::format(

@@ -104,7 +104,7 @@ void collect_missing(Rack& rack, const Roster& roster, store::Database& database
   progress.begin("readouts stored", total, stored);
 
   // A run that is under way should outlast a large import or merge.
-  database.queue_behind_writers_for(std::chrono::minutes(10));
+  database.queue_behind_writers_for(std::chrono::minutes(10), &progress);
   PieceWriter writer(database, run, progress);
   std::exception_ptr interruption;
   try {

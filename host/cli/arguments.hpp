@@ -9,7 +9,7 @@ namespace pufstation::cli {
 struct Invocation {
   const daemon::Operation* operation = nullptr;
   std::unique_ptr<daemon::Message> request;
-  std::string database = "pufstation.db";
+  std::optional<std::string> database;
   std::string socket;    // empty: the one beside the database
   unsigned threads = 0;  // 0: all cores
   bool json = false;

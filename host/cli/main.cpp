@@ -36,6 +36,9 @@ api::Outcome follow_job(const Invocation& invocation) {
   request.mutable_command()->PackFrom(*invocation.request);
   request.set_threads(invocation.threads);
   request.set_emulation(daemon::current_emulation());
+  if (service->is_daemon() && invocation.database && !invocation.socket.empty()) {
+    request.set_database(std::filesystem::absolute(*invocation.database));
+  }
   service->start(request);
 
   const auto began = std::chrono::steady_clock::now();

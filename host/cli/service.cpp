@@ -29,8 +29,9 @@ class OwnService final : public Service {
 }  // namespace
 
 std::unique_ptr<Service> open_service(const Invocation& invocation) {
-  if (invocation.database.empty()) throw BadInput("--db needs the name of a file");
-  const std::filesystem::path database = std::filesystem::absolute(invocation.database);
+  const std::string name = invocation.database.value_or("pufstation.db");
+  if (name.empty()) throw BadInput("--db needs the name of a file");
+  const std::filesystem::path database = std::filesystem::absolute(name);
   const std::filesystem::path socket = invocation.socket.empty()
                                            ? daemon::default_socket(database)
                                            : std::filesystem::absolute(invocation.socket);

@@ -66,11 +66,9 @@ void check_against_run(const api::CollectRequest& given, const store::Run& run) 
   const api::BoardChoice& boards = given.boards();
   const std::string& kind = run.challenge_kind;
   const std::string_view source = std::string_view(kind).substr(0, kind.find(','));
-  const bool both_files = kind.starts_with("file:") && given.challenges().starts_with("file:");
+  const bool is_file = given.challenges().starts_with("file:");  // judged by what it holds
   refuse_if(has_puf_flags(given.puf()) && !is_same_puf(given.puf(), settings.puf), "the PUF");
-  refuse_if(given.has_challenges() && (both_files ? !given.challenges().ends_with(kind.substr(5))
-                                                  : given.challenges() != source),
-            "--challenges");
+  refuse_if(given.has_challenges() && !is_file && given.challenges() != source, "--challenges");
   refuse_if(
       given.has_gray_restart() && !kind.ends_with(fmt::format("restart {}", given.gray_restart())),
       "--gray-restart");

@@ -39,4 +39,17 @@ api::RunSummary summarise_run(store::Database& database, const store::Run& run) 
   return summary;
 }
 
+std::vector<api::RunSummary> summarise_runs(Call& call) {
+  store::Database database = call.read();
+  std::vector<api::RunSummary> summaries;
+  for (const std::string& name : store::run_names(database)) {
+    try {
+      summaries.push_back(summarise_run(database, store::require_run(database, name)));
+    } catch (const Error& damage) {
+      call.warn(damage.what());
+    }
+  }
+  return summaries;
+}
+
 }  // namespace pufstation::daemon

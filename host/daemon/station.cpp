@@ -43,6 +43,12 @@ std::shared_ptr<Job> Station::start(const api::Request& request) {
   if (command.local() && options_.is_daemon) {
     throw BadInput("the daemon does not serve '{}'; run it on the command line", command.name());
   }
+  std::error_code missing;
+  if (!request.database().empty() &&
+      !std::filesystem::equivalent(request.database(), options_.database, missing)) {
+    throw BadInput("the daemon on that socket serves {}, not {}; leave out --db or --socket",
+                   options_.database.string(), request.database());
+  }
   if (!request.emulation().empty() && request.emulation() != current_emulation()) {
     throw BadInput(
         "a daemon outside this emulation serves {}, and would use its own boards; stop it, or name "

@@ -6,6 +6,7 @@
 
 #include "host/base/error.hpp"
 #include "host/base/random.hpp"
+#include "host/store/checksum.hpp"
 
 namespace pufstation::store {
 namespace {
@@ -13,8 +14,7 @@ namespace {
 constexpr std::size_t kBlockBytes = 32768;
 
 std::int64_t checksum(ByteSpan bits, std::size_t first, std::size_t count) {
-  return static_cast<std::int64_t>(
-      XXH3_64bits_withSeed(bits.data(), bits.size(), derive_seed(first, count)));
+  return checksum_bytes(bits, derive_seed(first, count));
 }
 
 }  // namespace

@@ -137,7 +137,8 @@ void merge_database(Database& target, Database& source, const ChipMatcher& is_sa
                     MergeTotals& totals, Progress& progress) {
   // One snapshot, in case a station is still writing to it.
   source.run_script("BEGIN");
-  const std::vector<Run> runs = list_runs(source);
+  std::vector<Run> runs;
+  for (const std::string& name : run_names(source)) runs.push_back(require_run(source, name));
   std::uint64_t blocks = 0;
   for (const Run& run : runs) blocks += count_blocks(source, run);
   progress.begin("blocks of " + source.path().filename().string(), blocks);

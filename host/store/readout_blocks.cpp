@@ -1,12 +1,11 @@
 #include "host/store/readout_blocks.hpp"
 
-#include <xxhash.h>
-
 #include <algorithm>
 
 #include "host/base/error.hpp"
 #include "host/base/random.hpp"
 #include "host/bits/readout_table.hpp"
+#include "host/store/checksum.hpp"
 
 namespace pufstation::store {
 namespace {
@@ -17,7 +16,7 @@ constexpr std::int64_t kMostPieces = 2;
 std::int64_t checksum(ByteSpan bytes, const RunBoard& board, const BlockView& block) {
   const std::uint64_t place = derive_seed(seed_from_text(board.serial), block.delay,
                                           block.range.first, block.range.count, block.unsettled);
-  return static_cast<std::int64_t>(XXH3_64bits_withSeed(bytes.data(), bytes.size(), place));
+  return checksum_bytes(bytes, place);
 }
 
 std::size_t count_bytes(const Run& run) {

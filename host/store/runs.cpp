@@ -5,6 +5,7 @@
 #include "host/base/text.hpp"
 #include "host/bits/fleet.hpp"
 #include "host/store/challenge_blocks.hpp"
+#include "host/store/checksum.hpp"
 
 namespace pufstation::store {
 namespace {
@@ -26,22 +27,24 @@ void with_columns(Run& run, std::string& delays, auto use) {
       run.fleet_seed, run.noise, run.skew, run.temperature, run.voltage);
 }
 
-std::vector<Run> select_runs(Database& database, std::optional<std::string_view> name) {
-  Statement rows = database.query(
-      fmt::format("SELECT {}, id FROM runs WHERE name = coalesce(?, name) ORDER BY id",
-                  kRunColumns),
-      name);
-  std::vector<Run> runs;
-  while (rows.step()) {
-    Run& run = runs.emplace_back();
-    std::string delays;
-    with_columns(run, delays, [&](auto&... fields) { rows.read(fields..., run.id); });
-    run.settings.delays = parse_numbers(delays, "a stored run's delay", 0, INT32_MAX);
-    Statement tags =
-        database.query("SELECT tag FROM run_tags WHERE run_id = ? ORDER BY rowid", run.id);
-    while (tags.step()) run.tags.push_back(tags.text(0));
-  }
-  return runs;
+// Names and labels are left out, so that they can be corrected with SQL.
+std::int64_t checksum(const Run& run, std::string_view delays) {
+  const Settings& settings = run.settings;
+  const PufSpec& puf = settings.puf;
+  return checksum_values(puf.name, puf.fabric, puf.variant, puf.shape, puf.chains, puf.taps,
+                         puf.default_delay, puf.challenge_bits, puf.response_bits, settings.votes,
+                         settings.rounds, delays, settings.settle_cycles, run.challenges,
+                         run.challenge_digest, run.block_challenges, run.image);
+}
+
+std::int64_t checksum(const RunBoard& board) {
+  return checksum_values(board.serial, board.kind, board.simulated ? int{*board.simulated} : -1,
+                         board.fingerprint, board.tuning);
+}
+
+[[noreturn]] void fail_as_damaged(const Database& database, const Run& run) {
+  throw Failure("the record of run '{}' is damaged; restore a copy of {}", run.name,
+                database.path().string());
 }
 
 }  // namespace
@@ -67,10 +70,11 @@ void create_run(Database& database, Run& run, const BitMatrix& challenges) {
 
   std::string delays = format_numbers(run.settings.delays);
   with_columns(run, delays, [&](const auto&... fields) {
-    std::string marks = "?";
-    for (std::size_t field = 1; field < sizeof...(fields); ++field) marks += ", ?";
-    database.execute(fmt::format("INSERT INTO runs ({}) VALUES ({})", kRunColumns, marks),
-                     fields...);
+    std::string marks;
+    for (std::size_t field = 0; field < sizeof...(fields); ++field) marks += "?, ";
+    database.execute(
+        fmt::format("INSERT INTO runs ({}, checksum) VALUES ({}?)", kRunColumns, marks), fields...,
+        checksum(run, delays));
   });
   run.id = database.last_id();
   add_tags(database, run, run.tags);
@@ -87,18 +91,33 @@ void delete_run(Database& database, const Run& run) {
   database.execute("DELETE FROM runs WHERE id = ?", run.id);
 }
 
-std::vector<Run> list_runs(Database& database) { return select_runs(database, std::nullopt); }
+std::vector<std::string> run_names(Database& database) {
+  std::vector<std::string> names;
+  for (Statement rows = database.query("SELECT name FROM runs ORDER BY id"); rows.step();) {
+    names.push_back(rows.text(0));
+  }
+  return names;
+}
 
 std::optional<Run> find_run(Database& database, std::string_view name) {
-  std::vector<Run> runs = select_runs(database, name);
-  if (runs.empty()) return std::nullopt;
-  return std::move(runs.front());
+  Statement row = database.query(
+      fmt::format("SELECT {}, id, checksum FROM runs WHERE name = ?", kRunColumns), name);
+  if (!row.step()) return std::nullopt;
+  Run run;
+  std::string delays;
+  std::int64_t stored_checksum = 0;
+  with_columns(run, delays, [&](auto&... fields) { row.read(fields..., run.id, stored_checksum); });
+  if (stored_checksum != checksum(run, delays)) fail_as_damaged(database, run);
+  run.settings.delays = parse_numbers(delays, "a stored run's delay", 0, INT32_MAX);
+  Statement tags =
+      database.query("SELECT tag FROM run_tags WHERE run_id = ? ORDER BY rowid", run.id);
+  while (tags.step()) run.tags.push_back(tags.text(0));
+  return run;
 }
 
 Run require_run(Database& database, std::string_view name) {
   if (std::optional<Run> run = find_run(database, name)) return *std::move(run);
-  std::vector<std::string> names;
-  for (const Run& run : list_runs(database)) names.push_back(run.name);
+  const std::vector<std::string> names = run_names(database);
   if (names.empty()) {
     throw BadInput("there is no run '{}', as {} holds none; collect or import one, or check --db",
                    name, database.path().string());
@@ -119,9 +138,10 @@ FileLock lock_run(const std::filesystem::path& database, std::string_view name) 
 
 void add_board(Database& database, const Run& run, RunBoard& board) {
   database.execute(
-      "INSERT INTO run_boards (run_id, serial, kind, simulated, fingerprint, tuning) "
-      "VALUES (?, ?, ?, ?, ?, ?)",
-      run.id, board.serial, board.kind, board.simulated, board.fingerprint, board.tuning);
+      "INSERT INTO run_boards (run_id, serial, kind, simulated, fingerprint, tuning, checksum) "
+      "VALUES (?, ?, ?, ?, ?, ?, ?)",
+      run.id, board.serial, board.kind, board.simulated, board.fingerprint, board.tuning,
+      checksum(board));
   board.id = database.last_id();
   if (board.errors != LinkErrors{}) add_link_errors(database, board, board.errors);
 }
@@ -137,7 +157,7 @@ void add_link_errors(Database& database, const RunBoard& board, const LinkErrors
 std::vector<RunBoard> list_boards(Database& database, const Run& run) {
   Statement rows = database.query(
       "SELECT id, serial, kind, simulated, fingerprint, tuning, damaged_frames, retries, timeouts, "
-      "overruns, rejoins FROM run_boards WHERE run_id = ? "
+      "overruns, rejoins, checksum FROM run_boards WHERE run_id = ? "
       "ORDER BY iif(kind = 'imported', id, 0), length(serial), serial",
       run.id);
   std::vector<RunBoard> boards;
@@ -147,6 +167,7 @@ std::vector<RunBoard> list_boards(Database& database, const Run& run) {
     rows.read(board.id, board.serial, board.kind, board.simulated, board.fingerprint, board.tuning,
               errors.damaged_frames, errors.retries, errors.timeouts, errors.overruns,
               errors.rejoins);
+    if (rows.integer(11) != checksum(board)) fail_as_damaged(database, run);
   }
   return boards;
 }

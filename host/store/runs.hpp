@@ -55,7 +55,8 @@ void create_run(Database& database, Run& run, const BitMatrix& challenges);
 void add_tags(Database& database, const Run& run, const std::vector<std::string>& tags);
 void delete_run(Database& database, const Run& run);
 
-std::vector<Run> list_runs(Database& database);
+std::vector<std::string> run_names(Database& database);
+// This and list_boards throw Failure for a damaged record.
 std::optional<Run> find_run(Database& database, std::string_view name);
 // Throws BadInput, naming the runs that there are.
 Run require_run(Database& database, std::string_view name);

@@ -3,6 +3,8 @@
 #include <fmt/chrono.h>
 #include <sqlite3.h>
 
+#include <thread>
+
 #include "host/base/error.hpp"
 
 namespace pufstation::store {
@@ -121,8 +123,18 @@ Database::Database(std::filesystem::path path, const std::string& name_for_sqlit
   queue_behind_writers_for(std::chrono::seconds(20));
 }
 
-void Database::queue_behind_writers_for(std::chrono::milliseconds longest) {
-  sqlite3_busy_timeout(handle(), static_cast<int>(longest.count()));
+void Database::queue_behind_writers_for(std::chrono::milliseconds longest, const Progress* job) {
+  *queueing_ = {longest, job};
+  const auto keeps_waiting = [](void* state, int pauses) -> int {
+    constexpr std::chrono::milliseconds kPause(2);
+    constexpr std::chrono::milliseconds kLongestWhenStopping(2000);
+    const Queueing& queueing = *static_cast<const Queueing*>(state);
+    const bool is_stopping = queueing.job != nullptr && queueing.job->stop_requested();
+    if (pauses * kPause >= (is_stopping ? kLongestWhenStopping : queueing.longest)) return 0;
+    std::this_thread::sleep_for(kPause);
+    return 1;
+  };
+  sqlite3_busy_handler(handle(), keeps_waiting, queueing_.get());
 }
 
 void Database::run_script(const std::string& sql) {
@@ -130,7 +142,6 @@ void Database::run_script(const std::string& sql) {
 }
 
 std::int64_t Database::last_id() const { return sqlite3_last_insert_rowid(handle()); }
-std::int64_t Database::changes() const { return sqlite3_changes64(handle()); }
 
 Transaction::Transaction(Database& database) : database_(database) {
   database_.run_script("BEGIN IMMEDIATE");

@@ -7,6 +7,7 @@
 #include <optional>
 #include <string>
 
+#include "host/base/progress.hpp"
 #include "host/bits/bit_matrix.hpp"
 
 struct sqlite3;
@@ -97,11 +98,9 @@ class Database {
     statement.bind(values...);
     return statement;
   }
-  // Runs one statement, and returns how many rows it changed.
   template <class... Values>
-  std::int64_t execute(std::string_view sql, const Values&... values) {
+  void execute(std::string_view sql, const Values&... values) {
     query(sql, values...).step();
-    return changes();
   }
   // The first column of the first row; 0 if there is none.
   template <class... Values>
@@ -109,14 +108,19 @@ class Database {
     Statement statement = query(sql, values...);
     return statement.step() ? statement.integer(0) : 0;
   }
-  void queue_behind_writers_for(std::chrono::milliseconds longest);
+  // The wait is cut short once `job` is asked to stop.
+  void queue_behind_writers_for(std::chrono::milliseconds longest, const Progress* job = nullptr);
   void run_script(const std::string& sql);
   std::int64_t last_id() const;
 
  private:
-  std::int64_t changes() const;
+  struct Queueing {
+    std::chrono::milliseconds longest{};
+    const Progress* job = nullptr;
+  };
 
   std::filesystem::path path_;
+  std::unique_ptr<Queueing> queueing_ = std::make_unique<Queueing>();  // SQLite keeps its address
   std::unique_ptr<sqlite3, int (*)(sqlite3*)> connection_;
 };
 

@@ -201,3 +201,53 @@ def test_merge_knows_one_serial_for_two_chips_by_their_fingerprints(station):
         other.execute("UPDATE runs SET fleet_seed = 1")  # as for real boards, nothing else tells
     other.close()
     assert "another chip" in station.refused("merge other.db")
+
+
+@pytest.mark.parametrize(
+    "damage",
+    [
+        "runs SET rounds = 3",
+        "runs SET rounds = 0",
+        "runs SET chains = 3",
+        "runs SET delays = '9'",
+        "runs SET block_challenges = 0",
+        "run_boards SET serial = serial || 'x'",
+        "run_boards SET simulated = 0",
+    ],
+)
+def test_a_damaged_record_is_found_and_costs_no_readout(station, damage):
+    station.run("collect --run a --challenges random:20 --boards model:2 --puf arbiter")
+    station.sql(f"UPDATE {damage}")
+    assert "damaged" in station.json("check --repair", status=1)["file_errors"][0]
+    assert station.sql("SELECT count(*) FROM readout_blocks") == [(2,)]
+    assert "damaged" in station.run("runs").stderr
+    for command in ["collect --run a --resume", "analyze quality --run a"]:
+        assert "damaged" in station.refused(command, status=1)
+    assert "damaged" in station.run("merge pufstation.db --db new.db", status=1).stderr
+
+
+def test_resume_judges_a_challenge_file_by_what_it_holds(station):
+    for name, text in [
+        ("a.txt", "0101\n1100\n"),
+        ("data.txt", "0101\n1101\n"),
+        ("same", "0101\n1100"),
+    ]:
+        (station.folder / name).write_text(text)
+    station.run("collect --run a --boards model:1 --puf br --bits 4 --challenges file:a.txt")
+    assert "differs" in station.refused("collect --run a --resume --challenges file:data.txt")
+    station.run("collect --run a --resume --challenges file:same")
+
+
+def test_boards_that_fail_at_the_start_are_awaited_too(station):
+    flags = "--boards model:218 --puf arbiter --challenges random:200 --faults 0.3 --seed 1"
+    assert station.json(f"collect --run a {flags}")["boards"] == 218
+
+
+def test_a_run_that_waits_for_the_database_can_still_be_stopped(station):
+    process = station.start(f"collect --run a {ENDLESS}")
+    wait_until(lambda: stored(station) > 0)
+    holder = sqlite3.connect(station.database, timeout=60)
+    holder.execute("BEGIN IMMEDIATE")
+    process.terminate()
+    assert "--resume" in process.communicate(timeout=120)[1]
+    holder.close()

@@ -124,3 +124,11 @@ def test_the_socket_works_in_a_folder_deeper_than_a_socket_address(tmp_path):
     with station.daemon():
         assert station.json("status")["daemon"]
     assert "no daemon answers" in station.run("status --socket gone.sock", status=1).stderr
+
+
+def test_a_socket_never_stands_in_for_another_database(station):
+    station.run(f"{SMALL} --run a")
+    with station.daemon():
+        refusal = station.refused("delete --run a --yes --db other.db --socket pufstation.db.sock")
+        assert "not" in refusal and "other.db" in refusal
+        assert station.json("runs --db pufstation.db --socket pufstation.db.sock")["runs"]

@@ -52,15 +52,30 @@ void check_enrollments(store::Database& database, api::CheckResult& result, Call
                   list_some(serials)));
 }
 
+// Blocks cannot be judged by a damaged record, so its run is reported and left alone.
+std::vector<store::Run> readable_runs(const api::CheckRequest& request, store::Database& database,
+                                      api::CheckResult& result) {
+  std::vector<store::Run> runs;
+  for (const std::string& name :
+       request.has_run() ? std::vector{request.run()} : store::run_names(database)) {
+    try {
+      const store::Run run = store::require_run(database, name);
+      store::list_boards(database, run);
+      runs.push_back(run);
+    } catch (const Failure& damage) {
+      result.add_file_errors(printable(damage.what()));
+    }
+  }
+  return runs;
+}
+
 api::CheckResult check(const api::CheckRequest& request, Call& call) {
   if (!std::filesystem::exists(call.database_path)) {
     throw BadInput("there is no database at {}; check --db", call.database_path.string());
   }
   store::Database database = call.read();
-  const std::vector<store::Run> runs =
-      request.has_run() ? std::vector{store::require_run(database, request.run())}
-                        : store::list_runs(database);
   api::CheckResult result;
+  const std::vector<store::Run> runs = readable_runs(request, database, result);
   result.set_runs(runs.size());
   if (!request.has_run()) {
     call.progress.begin("checking the file's structure", 0);

@@ -52,7 +52,7 @@ void require_space(const store::Run& run, const Rack& rack, store::Database& dat
 std::string unfinished(const api::RunSummary& run) {
   const auto& boards = run.incomplete_boards();
   if (boards.empty()) return fmt::format("run '{}' is complete", run.name());
-  return fmt::format("run '{0}' is incomplete on {1}, and 'collect --run {0} --resume' goes on",
+  return fmt::format("run '{}' is incomplete on {}, and the same command with --resume goes on",
                      run.name(), list_some({boards.begin(), boards.end()}, 20));
 }
 
@@ -112,6 +112,14 @@ std::optional<Rack> resume(const api::CollectRequest& given, const api::CollectR
   store::Database existing = call.read();
   store::Run run = store::require_run(existing, request.run());
   check_against_run(given, run);
+  if (given.challenges().starts_with("file:") &&
+      store::digest_challenges(
+          choose_challenges(given, run.settings.puf.challenge_bits, 0, call).challenges) !=
+          run.challenge_digest) {
+    throw BadInput(
+        "that file differs from the challenges of run '{}'; leave it out, or start a new run",
+        run.name);
+  }
   const api::BoardChoice choice = with_run_conditions(request.boards(), run);
   std::vector<link::Socket> sockets =
       given.boards().has_boards() || given.has_suffix()
@@ -149,7 +157,9 @@ void describe_outcome(const std::optional<Rack>& rack, api::CollectResult& resul
   if (!result.summary().complete()) {
     call.fail(unfinished(result.summary()) + (failures.empty() ? "" : ". " + failures));
   } else if (!failures.empty()) {
-    call.fail(fmt::format("not every board was measured. {}", failures));
+    call.fail(fmt::format(
+        "not every board was measured; the same command with --resume adds the rest. {}",
+        failures));
   }
 }
 

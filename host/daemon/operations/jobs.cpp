@@ -19,9 +19,8 @@ api::StatusResult report_status(const api::StatusRequest&, Call& call) {
   result.set_daemon(call.station.options().is_daemon);
   for (const std::shared_ptr<Job>& job : call.station.jobs())
     *result.add_jobs() = job->status(true);
-  store::Database database = call.read();
-  for (const store::Run& run : store::list_runs(database)) {
-    if (!summarise_run(database, run).complete()) result.add_incomplete_runs(run.name);
+  for (const api::RunSummary& run : summarise_runs(call)) {
+    if (!run.complete()) result.add_incomplete_runs(run.name());
   }
   return result;
 }

@@ -23,9 +23,9 @@ api::MergeResult merge(const api::MergeRequest& request, Call& call) {
   std::map<std::string, store::FileLock> locked_runs;
   for (const std::string& file : request.file()) {
     store::Database source = open_source(file, call);
-    for (const store::Run& run : store::list_runs(source)) {
-      if (locked_runs.contains(run.name)) continue;
-      locked_runs.emplace(run.name, store::lock_run(call.database_path, run.name));
+    for (const std::string& name : store::run_names(source)) {
+      if (locked_runs.contains(name)) continue;
+      locked_runs.emplace(name, store::lock_run(call.database_path, name));
     }
   }
 

@@ -5,11 +5,8 @@ namespace pufstation::daemon {
 namespace {
 
 api::RunsResult list_runs(const api::RunsRequest&, Call& call) {
-  store::Database database = call.read();
   api::RunsResult result;
-  for (const store::Run& run : store::list_runs(database)) {
-    *result.add_runs() = summarise_run(database, run);
-  }
+  for (api::RunSummary& run : summarise_runs(call)) *result.add_runs() = std::move(run);
   return result;
 }
 

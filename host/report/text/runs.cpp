@@ -77,7 +77,7 @@ std::string render_check(const api::CheckResult& result) {
   for (const std::string& serial : result.damaged_enrollments()) {
     text += fmt::format("The enrolled pairs of {} are damaged.\n", serial);
   }
-  for (const std::string& error : result.file_errors()) text += fmt::format("SQLite: {}\n", error);
+  for (const std::string& error : result.file_errors()) text += error + "\n";
   return text;
 }
 
