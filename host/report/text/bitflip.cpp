@@ -29,12 +29,12 @@ std::string scores_table(const api::BitflipScores& all) {
   Table table({"Score", ">Value", ">95 % interval", ">Ideal PUF"});
   const auto add = [&](std::string name, double value, const api::Interval& bounds, double ideal) {
     table.add({std::move(name), score(value, all.has_mean_i2o1()), range(bounds),
-               score(ideal, all.has_mean_i2o1())});
+               score(ideal, all.has_mean_i2o1() && !std::isnan(ideal))});
   };
   add("Mean I2O1", all.mean_i2o1(), all.mean_i2o1_interval(), all.mean_i2o1_ideal());
   if (all.has_corrected()) {
     add("  corrected for noise", all.corrected().mean_i2o1(), all.corrected().mean_i2o1_interval(),
-        all.mean_i2o1_ideal());
+        NAN);
   }
   if (!all.per_output_bit().empty()) {
     add("  of each output bit alone", all.mean_output_bit_i2o1(), api::Interval::default_instance(),

@@ -17,14 +17,22 @@ struct TilePlace {
   std::size_t count;
 };
 
+void record_single_vote(Slice ones, std::size_t count, std::uint8_t* response, std::size_t stride) {
+  std::size_t at = 0;
+  for (; stride == 1 && at + 8 <= count; at += 8, ones >>= 8) {
+    // The product moves bit i to the top of byte 7 - i.
+    const Slice tops = __builtin_bswap64((ones & 0xFF) * 0x8040201008040201 & 0x8080808080808080);
+    __builtin_memcpy(response + at, &tops, sizeof tops);
+  }
+  for (; at < count; ++at, ones >>= 1) response[at * stride] = ones << 7;
+}
+
 void record_round(std::span<const Slice> votes, TilePlace place, std::size_t round,
                   ReadoutTable table) {
   std::uint8_t* response = table.response(place.first_challenge, 0, round).data();
   const std::size_t stride = table.layout.challenge_bytes();
   if (votes.size() == 1) {
-    Slice ones = votes[0] >> place.first_lane;
-    for (std::size_t at = 0; at < place.count; ++at, ones >>= 1) response[at * stride] = ones << 7;
-    return;
+    return record_single_vote(votes[0] >> place.first_lane, place.count, response, stride);
   }
   std::array<std::uint32_t, kSliceLanes> ones{};
   count_lanes(votes, ones);

@@ -23,6 +23,7 @@ struct SegmentState {
 HWY_NOINLINE SegmentState* summed_segments(const FeedForwardChain& chain, const Tile& tile) {
   thread_local std::vector<SegmentState> states;
   states.resize(std::max(states.size(), chain.segments.size()));
+  const LaneValues* terms = tile.terms();
   for (std::size_t strip = 0; strip < kSliceLanes; strip += kStripLanes) {
     SegmentState* state = states.data();
     for (const Segment& segment : chain.segments) {
@@ -32,8 +33,7 @@ HWY_NOINLINE SegmentState* summed_segments(const FeedForwardChain& chain, const 
       const std::size_t end = segment.end_position + (segment.fed_by == chain.kNone ? 0 : 1);
       for (std::size_t term = segment.first_position; term < end; ++term, ++weight) {
         PUFSTATION_EACH_VECTOR(v) {
-          sum[v] =
-              hn::MulAdd(hn::Set(kFloats, *weight), load(tile.terms()[term], strip, v), sum[v]);
+          sum[v] = hn::MulAdd(hn::Set(kFloats, *weight), load(terms[term], strip, v), sum[v]);
         }
       }
       PUFSTATION_EACH_VECTOR(v) store(sum[v], state->sum, strip, v);
@@ -45,8 +45,8 @@ HWY_NOINLINE SegmentState* summed_segments(const FeedForwardChain& chain, const 
 
 // One strip's signals on their way down the chain.
 struct Race {
-  HWY_INLINE Race(const Tile& tile, SegmentState* segment_states, std::size_t first_lane)
-      : terms(tile.terms()), states(segment_states), strip(first_lane) {
+  HWY_INLINE Race(const LaneValues* parities, SegmentState* segment_states, std::size_t first_lane)
+      : terms(parities), states(segment_states), strip(first_lane) {
     PUFSTATION_EACH_VECTOR(v) {
       difference[v] = hn::Zero(kFloats);
       nearest[v] = hn::Set(kFloats, std::numeric_limits<float>::max());
@@ -104,10 +104,11 @@ void evaluate_chain_kernel(const FeedForwardChain& chain, const Tile& tile, Nois
                            std::span<Slice> responses) {
   const std::span<const Segment> segments = chain.segments;
   SegmentState* states = summed_segments(chain, tile);
+  const LaneValues* terms = tile.terms();
   const float* pool = normal_pool().data();
   for (std::size_t evaluation = 0; evaluation < responses.size(); ++evaluation) {
     for (std::size_t strip = 0; strip < kSliceLanes; strip += kStripLanes) {
-      Race race(tile, states, strip);
+      Race race(terms, states, strip);
       for (std::size_t index = 0; index < segments.size(); ++index) {
         race.add(states[index].sum);
         if (const float deviation = noise.level * segments[index].noise_gain; deviation > 0) {
@@ -121,8 +122,9 @@ void evaluate_chain_kernel(const FeedForwardChain& chain, const Tile& tile, Nois
 }
 
 // Flips each position of one segment, last first, and races from there to the end.
-HWY_INLINE void flip_segment(const FeedForwardChain& chain, std::size_t index, const Tile& tile,
-                             SegmentState* states, std::size_t strip, FlipOutcome* outcomes) {
+HWY_INLINE void flip_segment(const FeedForwardChain& chain, std::size_t index,
+                             const LaneValues* terms, SegmentState* states, std::size_t strip,
+                             FlipOutcome* outcomes) {
   const std::span<const Segment> segments = chain.segments;
   const Segment segment = segments[index];
   const float* weights = &chain.weights.rounded[segment.first_stage];
@@ -132,7 +134,7 @@ HWY_INLINE void flip_segment(const FeedForwardChain& chain, std::size_t index, c
   const std::size_t end = segment.end_position + (segment.fed_by == chain.kNone ? 0 : 1);
   for (std::size_t term = end; term-- > segment.first_position;) {
     if (term < segment.end_position) {
-      Race race(tile, states, strip);
+      Race race(terms, states, strip);
       PUFSTATION_EACH_VECTOR(v) race.difference[v] = flipped[v];
       race.close(segment, index);
       for (std::size_t later = index + 1; later < segments.size(); ++later) {
@@ -143,7 +145,7 @@ HWY_INLINE void flip_segment(const FeedForwardChain& chain, std::size_t index, c
     }
     const Vector twice = hn::Set(kFloats, 2 * weights[term - segment.first_position]);
     PUFSTATION_EACH_VECTOR(v) {
-      flipped[v] = hn::MulAdd(twice, load(tile.terms()[term], strip, v), flipped[v]);
+      flipped[v] = hn::MulAdd(twice, load(terms[term], strip, v), flipped[v]);
     }
   }
 }
@@ -151,9 +153,10 @@ HWY_INLINE void flip_segment(const FeedForwardChain& chain, std::size_t index, c
 void flip_chain_kernel(const FeedForwardChain& chain, const Tile& tile,
                        std::span<FlipOutcome> outcomes) {
   SegmentState* states = summed_segments(chain, tile);
+  const LaneValues* terms = tile.terms();
   std::ranges::fill(outcomes, FlipOutcome{});
   for (std::size_t strip = 0; strip < kSliceLanes; strip += kStripLanes) {
-    Race race(tile, states, strip);
+    Race race(terms, states, strip);
     for (std::size_t index = 0; index < chain.segments.size(); ++index) {
       race.add(states[index].sum);
       PUFSTATION_EACH_VECTOR(v) store(race.difference[v], states[index].leaving, strip, v);
@@ -162,7 +165,7 @@ void flip_chain_kernel(const FeedForwardChain& chain, const Tile& tile,
     race.report(chain.weights.margin, outcomes[0]);
     // Going backwards, the taps ahead of each flip still hold the unflipped signs.
     for (std::size_t index = chain.segments.size(); index-- > 0;) {
-      flip_segment(chain, index, tile, states, strip, outcomes.data());
+      flip_segment(chain, index, terms, states, strip, outcomes.data());
     }
   }
 }

@@ -19,13 +19,6 @@ using Vector = hn::Vec<Floats>;
 inline constexpr Floats kFloats;
 inline constexpr std::size_t kVectorLanes = hn::MaxLanes(kFloats);
 
-// This many terms make a digit, which indexes a vector holding all their possible sums. With
-// short vectors that is no faster than adding the terms one by one.
-inline constexpr std::size_t kDigitTerms = kVectorLanes == 16 ? 4 : 3;
-constexpr std::size_t digits_in(std::size_t terms) {
-  return kVectorLanes < 8 ? 0 : terms / kDigitTerms;
-}
-
 // A kernel takes a tile in strips of four vectors, which hides the latency of an addition.
 inline constexpr std::size_t kStripVectors = 4;
 inline constexpr std::size_t kStripLanes = kStripVectors * kVectorLanes;
@@ -38,6 +31,18 @@ HWY_INLINE Vector load(const LaneValues& values, std::size_t strip, std::size_t 
 
 HWY_INLINE void store(Vector from, LaneValues& values, std::size_t strip, std::size_t vector = 0) {
   hn::Store(from, kFloats, values.lane + strip + vector * kVectorLanes);
+}
+
+using Words = hn::RebindToUnsigned<Floats>;
+inline constexpr Words kWords;
+
+HWY_INLINE hn::Vec<Words> load(const LaneWords& words, std::size_t strip, std::size_t vector = 0) {
+  return hn::Load(kWords, words.lane + strip + vector * kVectorLanes);
+}
+
+// The term that the highest bit of each word stands for.
+HWY_INLINE Vector leading_term(hn::Vec<Words> words) {
+  return hn::Or(hn::And(hn::BitCast(kFloats, words), hn::SignBit(kFloats)), hn::Set(kFloats, 1));
 }
 
 template <class Tag>

@@ -58,7 +58,8 @@ void LinearChains::evaluate_flips(const Tile& tile, std::span<Slice> responses) 
 void LinearChains::correct_lane(const Weights& chain, const Tile& tile, std::size_t lane,
                                 std::span<Slice> responses) const {
   const std::size_t bits = tile.bits();
-  const auto term = [&](std::size_t position) { return tile.terms()[position].lane[lane]; };
+  const LaneValues* terms = tile.terms();
+  const auto term = [&](std::size_t position) { return terms[position].lane[lane]; };
   const auto mend = [&](float half, std::size_t flipped) {
     if (std::bit_cast<std::uint32_t>(half) > std::bit_cast<std::uint32_t>(chain.margin)) return;
     double sum = 0;

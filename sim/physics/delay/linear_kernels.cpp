@@ -19,6 +19,11 @@ constexpr std::size_t kChainsInRegisters = kVectorLanes == 16 ? kChainsAtOnce : 
 #define PUFSTATION_EACH_CHAIN(c) \
   _Pragma("GCC unroll 4") for (std::size_t c = 0; (c) < kChains; ++(c))
 
+// This many terms make a digit, which indexes a vector that holds all their possible sums. With
+// short vectors that is no faster than adding the terms one by one.
+constexpr int kDigitTerms = kVectorLanes == 16 ? 4 : 3;
+constexpr bool kUseDigits = kVectorLanes >= 8;
+
 // In row b and lane i, the sign that bit b of the digit i stands for.
 constexpr auto kDigitSigns = [] {
   std::array<LaneValues, kDigitTerms> signs{};
@@ -33,48 +38,56 @@ constexpr auto kDigitSigns = [] {
 // The sums of kChains chains over one strip of a tile, held in registers.
 template <std::size_t kChains>
 struct StripSums {
-  HWY_INLINE StripSums(const Weights* chains, const Tile& tile, std::size_t first_lane)
-      : terms(tile.terms()), strip(first_lane) {
+  HWY_INLINE StripSums(const Weights* chains, const Tile& tile, std::size_t strip) {
+    const std::size_t bits = tile.bits();
     PUFSTATION_EACH_CHAIN(chain) {
       weights[chain] = chains[chain].rounded.data();
-      PUFSTATION_EACH_VECTOR(v) sums[chain][v] = hn::Set(kFloats, weights[chain][tile.bits()]);
+      PUFSTATION_EACH_VECTOR(v) sums[chain][v] = hn::Set(kFloats, weights[chain][bits]);
     }
-    const std::size_t digits = digits_in(tile.bits());
-    for (std::size_t digit = 0; digit < digits; ++digit) add_digit(tile.digits()[digit], digit);
-    for (std::size_t term = digits * kDigitTerms; term < tile.bits(); ++term) add_term(term);
+    for (std::size_t position = 0; position < bits;) {
+      PUFSTATION_EACH_VECTOR(v) rest[v] = load(tile.words()[position / LaneWords::kBits], strip, v);
+      const std::size_t end = std::min(bits, position + LaneWords::kBits);
+      for (; kUseDigits && position + kDigitTerms <= end; position += kDigitTerms)
+        add_digit(position);
+      for (; position < end; ++position) add_term(position);
+    }
   }
 
-  HWY_INLINE void add_digit(const LaneValues& values, std::size_t digit) {
-    const hn::RebindToSigned<Floats> integers;
+  HWY_INLINE void add_digit(std::size_t position) {
+    Vector tables[kChains];
     PUFSTATION_EACH_CHAIN(chain) {
-      const float* weight = weights[chain] + digit * kDigitTerms;
-      Vector table = hn::Zero(kFloats);
+      const float* last = weights[chain] + position + kDigitTerms - 1;
+      tables[chain] = hn::Mul(hn::Set(kFloats, *last), load(kDigitSigns[0], 0));
 #pragma GCC unroll 4
-      for (std::size_t at = 0; at < kDigitTerms; ++at) {
-        table = hn::MulAdd(hn::Set(kFloats, weight[at]), load(kDigitSigns[kDigitTerms - 1 - at], 0),
-                           table);
+      for (int bit = 1; bit < kDigitTerms; ++bit) {
+        tables[chain] =
+            hn::MulAdd(hn::Set(kFloats, last[-bit]), load(kDigitSigns[bit], 0), tables[chain]);
       }
-      PUFSTATION_EACH_VECTOR(v) {
-        const auto index =
-            hn::IndicesFromVec(kFloats, hn::BitCast(integers, load(values, strip, v)));
-        sums[chain][v] = hn::Add(sums[chain][v], hn::TableLookupLanes(table, index));
+    }
+    PUFSTATION_EACH_VECTOR(v) {
+      const auto digit =
+          hn::IndicesFromVec(kFloats, hn::ShiftRight<LaneWords::kBits - kDigitTerms>(rest[v]));
+      rest[v] = hn::ShiftLeft<kDigitTerms>(rest[v]);
+      PUFSTATION_EACH_CHAIN(chain) {
+        sums[chain][v] = hn::Add(sums[chain][v], hn::TableLookupLanes(tables[chain], digit));
       }
     }
   }
 
   HWY_INLINE void add_term(std::size_t position) {
-    PUFSTATION_EACH_CHAIN(chain) {
-      const Vector weight = hn::Set(kFloats, weights[chain][position]);
-      PUFSTATION_EACH_VECTOR(v) {
-        sums[chain][v] = hn::MulAdd(weight, load(terms[position], strip, v), sums[chain][v]);
+    PUFSTATION_EACH_VECTOR(v) {
+      const Vector term = leading_term(rest[v]);
+      rest[v] = hn::ShiftLeft<1>(rest[v]);
+      PUFSTATION_EACH_CHAIN(chain) {
+        sums[chain][v] =
+            hn::MulAdd(hn::Set(kFloats, weights[chain][position]), term, sums[chain][v]);
       }
     }
   }
 
-  const LaneValues* terms;
-  std::size_t strip;
   const float* weights[kChains];
   Vector sums[kChains][kStripVectors];
+  hn::Vec<Words> rest[kStripVectors];  // the terms still to be added, the next one highest
 };
 
 void sum_chain_kernel(const Weights& chain, const Tile& tile, LaneValues& sums) {
@@ -92,18 +105,18 @@ void sum_chain_kernel(const Weights& chain, const Tile& tile, LaneValues& sums) 
 template <std::size_t kChains, Terms kTerms>
 HWY_NOINLINE Slice flip_strip(const Weights* chains, const Tile& tile, std::size_t strip,
                               Slice* HWY_RESTRICT responses) {
-  const hn::RebindToUnsigned<Floats> patterns;
+  const LaneValues* terms = tile.terms();
   StripSums<kChains> state(chains, tile, strip);
-  hn::Vec<decltype(patterns)> nearest[kStripVectors];
+  hn::Vec<Words> nearest[kStripVectors];
   float margin = 0;
   Slice signs = 0;
-  PUFSTATION_EACH_VECTOR(v) nearest[v] = hn::Set(patterns, ~std::uint32_t{0});
+  PUFSTATION_EACH_VECTOR(v) nearest[v] = hn::Set(kWords, ~std::uint32_t{0});
   PUFSTATION_EACH_CHAIN(chain) {
     margin = std::max(margin, chains[chain].margin);
     PUFSTATION_EACH_VECTOR(v) {
       Vector& half = state.sums[chain][v];
       half = hn::Mul(hn::Add(half, hn::Set(kFloats, chains[chain].margin)), hn::Set(kFloats, 0.5));
-      nearest[v] = hn::Min(nearest[v], hn::BitCast(patterns, half));
+      nearest[v] = hn::Min(nearest[v], hn::BitCast(kWords, half));
       signs ^= negative_lanes(half) << (v * kVectorLanes);
     }
   }
@@ -113,13 +126,13 @@ HWY_NOINLINE Slice flip_strip(const Weights* chains, const Tile& tile, std::size
   for (std::size_t position = 0; position < bits; ++position) {
     signs = 0;
     PUFSTATION_EACH_VECTOR(v) {
-      const Vector term = load(state.terms[position], strip, v);
+      const Vector term = load(terms[position], strip, v);
       Vector parity = hn::Zero(kFloats);
       PUFSTATION_EACH_CHAIN(chain) {
         const Vector weight = hn::Set(kFloats, state.weights[chain][position]);
         const Vector flipped = hn::NegMulAdd(weight, term, state.sums[chain][v]);
         if constexpr (kTerms == Terms::kParities) state.sums[chain][v] = flipped;
-        nearest[v] = hn::Min(nearest[v], hn::BitCast(patterns, flipped));
+        nearest[v] = hn::Min(nearest[v], hn::BitCast(kWords, flipped));
         parity = chain == 0 ? flipped : hn::Xor(parity, flipped);
       }
       signs |= negative_lanes(parity) << (v * kVectorLanes);
@@ -128,9 +141,9 @@ HWY_NOINLINE Slice flip_strip(const Weights* chains, const Tile& tile, std::size
   }
 
   Slice sure = 0;
-  const auto limit = hn::BitCast(patterns, hn::Set(kFloats, margin));
+  const auto limit = hn::BitCast(kWords, hn::Set(kFloats, margin));
   PUFSTATION_EACH_VECTOR(v) {
-    sure |= to_slice(patterns, hn::Gt(nearest[v], limit)) << (v * kVectorLanes);
+    sure |= to_slice(kWords, hn::Gt(nearest[v], limit)) << (v * kVectorLanes);
   }
   return (~sure & first_lanes(kStripLanes)) << strip;
 }

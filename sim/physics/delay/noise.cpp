@@ -14,13 +14,14 @@ namespace pufstation::sim::HWY_NAMESPACE {
 
 void decide_kernel(const LaneValues& values, float deviation, Noise noise,
                    std::span<Slice> responses, float dead_zone, std::span<Slice> undecided) {
-  const float* pool = normal_pool().data();
+  const float* pool = deviation == 0 ? nullptr : normal_pool().data();
   const Vector scale = hn::Set(kFloats, deviation);
   const Vector upper = hn::Set(kFloats, dead_zone);
   const Vector lower = hn::Set(kFloats, -dead_zone);
   const LaneValues centres = values;
   for (std::size_t evaluation = 0; evaluation < responses.size(); ++evaluation) {
-    const float* normals = pool + noise.place(evaluation);
+    // Without noise any finite numbers will do, and these are in the cache.
+    const float* normals = pool == nullptr ? values.lane : pool + noise.place(evaluation);
     Slice ones = 0;
     Slice not_zeros = 0;
 #pragma GCC unroll 8
