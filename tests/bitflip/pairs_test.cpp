@@ -132,15 +132,17 @@ TEST(Pairs, GroupsDoNotDependOnTheOrderAndKeepAFlipSetTogether) {
 }
 
 TEST(Pairs, CrowdedBasesAreThoseWithinThreeBitsOfAnother) {
-  const BitMatrix bases = make_challenges({.count = 600, .bits = 23, .seed = 1});
-  Progress progress;
-  const std::vector<bool> crowded = find_crowded(bases, progress);
-  EXPECT_GT(std::ranges::count(crowded, true), 20);
-  for (std::size_t row = 0; row < bases.rows(); ++row) {
-    const auto is_near = [&](std::size_t other) {
-      return other != row && hamming_distance(bases.row(row), bases.row(other)) <= 3;
-    };
-    EXPECT_EQ(crowded[row], std::ranges::any_of(all_rows(bases.rows()), is_near));
+  for (const std::size_t count : {120, 600}) {
+    const BitMatrix bases = make_challenges({.count = count, .bits = 20, .seed = 1});
+    Progress progress;
+    const std::vector<bool> crowded = find_crowded(bases, progress);
+    EXPECT_GT(std::ranges::count(crowded, true), 10);
+    for (std::size_t row = 0; row < bases.rows(); ++row) {
+      const auto is_near = [&](std::size_t other) {
+        return other != row && hamming_distance(bases.row(row), bases.row(other)) <= 3;
+      };
+      EXPECT_EQ(crowded[row], std::ranges::any_of(all_rows(bases.rows()), is_near));
+    }
   }
 }
 

@@ -58,12 +58,6 @@ void ChallengeWords::copy_in(const BitMatrix& challenges, std::size_t first_row)
   }
 }
 
-PositionMask ChallengeWords::positions(std::size_t first, std::size_t end) const {
-  PositionMask mask(row_words_);
-  for (std::size_t at = first; at < end; ++at) mask[at / 64] |= 1ULL << (63 - at % 64);
-  return mask;
-}
-
 void ChallengeWords::each_bucket(std::span<const std::uint32_t> rows, const PositionMask& ignored,
                                  const Visitor& visit) const {
   thread_local const hwy::Sorter sort;

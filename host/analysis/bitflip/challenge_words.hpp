@@ -25,9 +25,6 @@ class ChallengeWords {
     return {&words_[index * row_words_], row_words_};
   }
 
-  // Positions [first, end), counted from 0.
-  PositionMask positions(std::size_t first, std::size_t end) const;
-
   std::size_t distance(std::size_t first, std::size_t second) const {
     std::size_t differing = 0;
     for (std::size_t at = 0; at < row_words_; ++at) {
@@ -72,6 +69,10 @@ class ChallengeWords {
 
 inline bool holds(std::span<const std::uint64_t> words, std::size_t position) {
   return ((words[position / 64] << (position % 64)) >> 63) != 0;
+}
+
+inline void include(PositionMask& mask, std::size_t position) {
+  mask[position / 64] |= 1ULL << (63 - position % 64);
 }
 
 // 0, 1, ..., count - 1.

@@ -113,35 +113,51 @@ class Search {
   std::atomic<std::size_t> lists_ = 0;
 };
 
+// Flips of bases this many bits apart can be neighbours.
+constexpr int kTouching = 3;
+
+// Any kTouching positions lie within one of these masks, each made of that many parts of the
+// challenge. More parts make more masks, but leave fewer rows that agree outside one by chance.
+std::vector<PositionMask> masks_covering_differences(const ChallengeWords& rows) {
+  const std::size_t parts = std::bit_width(rows.rows()) > rows.bits() / 4 + 2 ? 5 : 4;
+  std::vector<PositionMask> masks;
+  for (unsigned chosen = 0; chosen < 1U << parts; ++chosen) {
+    if (std::popcount(chosen) != kTouching) continue;
+    PositionMask& mask = masks.emplace_back(rows.row_words());
+    for (std::size_t at = 0; at < rows.bits(); ++at) {
+      if (((chosen >> (at % parts)) & 1) != 0) include(mask, at);
+    }
+  }
+  return masks;
+}
+
 }  // namespace
 
 Neighbours find_neighbours(const ChallengeWords& challenges, Progress& progress) {
   progress.begin("finding pairs", 2 * challenges.rows());
   const std::vector<std::uint32_t> rows = first_of_each(challenges);
   Search search(challenges, progress);
-  search.split(rows, challenges.positions(0, challenges.bits()), true);
+  search.split(rows, PositionMask(challenges.row_words(), ~0ULL), true);
   return {search.take(), challenges.rows() - rows.size()};
 }
 
 std::vector<bool> find_crowded(const BitMatrix& bases, Progress& progress) {
-  // Flips of bases three bits apart can be neighbours. Such bases agree on one of four parts.
-  constexpr std::size_t kParts = 4;
-  const bool most_are = chance_closer_than(bases.width(), kParts) * bases.rows() > 1;
+  const bool most_are = chance_closer_than(bases.width(), kTouching + 1) * bases.rows() > 1;
   std::vector<std::uint8_t> crowded(bases.rows(), most_are);
+  if (most_are) return {crowded.begin(), crowded.end()};
   const ChallengeWords words(bases);
-  progress.begin("comparing bases", kParts * bases.rows());
-  for (std::size_t part = 0; part < kParts && !most_are; ++part) {
-    PositionMask others =
-        words.positions(part * words.bits() / kParts, (part + 1) * words.bits() / kParts);
-    for (std::uint64_t& word : others) word = ~word;
-    words.each_bucket(all_rows(bases.rows()), others, [&](Rows alike) {
+  const std::vector<PositionMask> masks = masks_covering_differences(words);
+  progress.begin("comparing bases", masks.size() * bases.rows());
+  for (const PositionMask& ignored : masks) {
+    words.each_bucket(all_rows(bases.rows()), ignored, [&](Rows alike) {
       for (std::size_t at = 0; at < alike.size(); ++at) {
         for (const std::uint32_t other : alike.first(at)) {
-          if (words.distance(alike[at], other) < kParts) crowded[alike[at]] = crowded[other] = 1;
+          if (words.distance(alike[at], other) <= kTouching)
+            crowded[alike[at]] = crowded[other] = 1;
         }
       }
-      progress.advance(alike.size());
     });
+    progress.advance(bases.rows());
   }
   return {crowded.begin(), crowded.end()};
 }
