@@ -67,7 +67,13 @@ void add_command(CLI::App& parent, const std::string& name, const daemon::Operat
         throw BadInput("{} is given twice; keep one", flag.name());
       }
       for (const std::string& value : option->results()) {
-        flag.set(*invocation.request, with_absolute_path(value, flag.options()));
+        const std::string resolved = with_absolute_path(value, flag.options());
+        flag.set(*invocation.request, resolved);
+        const std::string_view path = std::string_view(resolved).substr(
+            resolved.starts_with(flag.options().path_prefix()) ? flag.options().path_prefix().size()
+                                                               : 0);
+        if (path.starts_with("/dev/std") || path.starts_with("/dev/fd/"))
+          invocation.uses_own_streams = true;
       }
     }
   });
@@ -86,6 +92,7 @@ void add_commands(CLI::App& app, Invocation& invocation) {
     CLI::App*& group = groups[group_name];
     if (group == nullptr) {
       group = app.add_subcommand(group_name, summary_of_group(group_name));
+      add_common_options(*group, invocation);
       group->footer("Example:\n  " + operation->command().example());
     }
     add_command(*group, name.substr(space + 1), *operation, invocation);
@@ -96,6 +103,27 @@ void add_commands(CLI::App& app, Invocation& invocation) {
 std::string command_reached(const CLI::App& app) {
   const std::vector<CLI::App*> next = app.get_subcommands();
   return app.get_name() + (next.empty() ? "" : " " + command_reached(*next.front()));
+}
+
+// The letters that two words share at their start and at their end.
+std::size_t likeness(std::string_view one, std::string_view other) {
+  const std::size_t head = std::ranges::mismatch(one, other).in1 - one.begin();
+  const std::size_t tail =
+      std::mismatch(one.rbegin(), one.rend(), other.rbegin(), other.rend()).first - one.rbegin();
+  return std::min(head + tail, std::min(one.size(), other.size()));
+}
+
+std::string describe_unexpected(const CLI::App& app) {
+  if (app.remaining().empty()) return describe_unexpected(*app.get_subcommands().at(0));
+  const std::string word = app.remaining().front();
+  std::vector<std::string> known;
+  for (const CLI::Option* option : app.get_options()) known.push_back(option->get_name());
+  for (const CLI::App* command : app.get_subcommands({})) known.push_back(command->get_name());
+  const auto is_like = [&](const std::string& name) { return likeness(word, name); };
+  const std::string closest = std::ranges::max(known, {}, is_like);
+  const bool is_close = 4 * is_like(closest) >= 3 * std::max(word.size(), closest.size());
+  return fmt::format("'{}' was not expected{}", word,
+                     is_close ? " (did you mean " + closest + "?)" : "");
 }
 
 }  // namespace
@@ -117,6 +145,8 @@ std::optional<Invocation> parse_arguments(int count, const char* const* argument
   } catch (const CLI::Success& help_or_version) {
     app.exit(help_or_version);
     return std::nullopt;
+  } catch (const CLI::ExtrasError&) {
+    throw BadInput("{}; see '{} --help'", describe_unexpected(app), command_reached(app));
   } catch (const CLI::ParseError& error) {
     throw BadInput("{}; see '{} --help'", error.what(), command_reached(app));
   }

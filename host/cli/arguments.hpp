@@ -14,6 +14,7 @@ struct Invocation {
   unsigned threads = 0;  // 0: all cores
   bool json = false;
   bool detach = false;
+  bool uses_own_streams = false;  // such as /dev/stdin, which a daemon cannot see
 };
 
 // Unset after --help or --version, which it has printed. Throws BadInput.

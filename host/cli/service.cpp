@@ -32,10 +32,17 @@ std::unique_ptr<Service> open_service(const Invocation& invocation) {
   const std::string name = invocation.database.value_or("pufstation.db");
   if (name.empty()) throw BadInput("--db needs the name of a file");
   const std::filesystem::path database = std::filesystem::absolute(name);
+  if (!std::filesystem::is_directory(database.parent_path())) {
+    throw BadInput("there is no folder {}; make it, or check --db",
+                   database.parent_path().string());
+  }
   const std::filesystem::path socket = invocation.socket.empty()
                                            ? daemon::default_socket(database)
                                            : std::filesystem::absolute(invocation.socket);
-  if (!invocation.operation->command().local()) {
+  if (invocation.uses_own_streams && !invocation.socket.empty()) {
+    throw BadInput("a daemon cannot see this command's streams; name a file on the station");
+  }
+  if (!invocation.operation->command().local() && !invocation.uses_own_streams) {
     if (std::unique_ptr<Service> remote = connect_to_daemon(socket, database)) return remote;
     if (!invocation.socket.empty()) {
       throw Failure("no daemon answers on {}; start one, or check --socket", socket.string());

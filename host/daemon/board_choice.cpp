@@ -53,8 +53,14 @@ bool is_simulated_fleet(const api::BoardChoice& choice) {
 }
 
 std::vector<link::Socket> open_sockets(const api::BoardChoice& choice, const PufSpec& puf,
-                                       std::uint64_t noise_seed) {
+                                       std::uint64_t noise_seed, Call& call) {
   const std::string_view kind = kind_of(choice);
+  if (kind == "usb" && (choice.fleet_seed() != 1 || choice.noise() != 1 || choice.skew() != 0)) {
+    call.warn(
+        "--fleet-seed, --noise and --skew do nothing to USB boards; for emulated ones, give them "
+        "to "
+        "'pufstation emulate'");
+  }
   if (kind == "usb") return usb_sockets(choice);
   if (!is_simulated_fleet(choice) || kind == choice.boards()) {
     throw BadInput("--boards takes usb, usb:SERIAL,..., verilator:COUNT or model:COUNT, not '{}'",

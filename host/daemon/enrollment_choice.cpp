@@ -7,8 +7,8 @@
 namespace pufstation::daemon {
 
 enroll::Workbench open_workbench(const api::BoardChoice& boards, Call& call) {
-  const auto sockets = [boards](const PufSpec& puf) {
-    return open_sockets(boards, puf, secure_seed());
+  const auto sockets = [boards, &call](const PufSpec& puf) {
+    return open_sockets(boards, puf, secure_seed(), call);
   };
   return {call.database_path, sockets, call.threads, call.progress, call.boards};
 }

@@ -124,9 +124,9 @@ void require_space(const fs::path& path, double bytes) {
   const auto available = static_cast<double>(space.available);
   if (!unknown && bytes > available) {
     throw BadInput(
-        "this needs about {:.1f} MB and the disk of {} has {:.1f} MB free; take less, or choose "
+        "this needs about {:.2f} GB and the disk of {} has {:.2f} GB free; take less, or choose "
         "another disk with --db",
-        bytes / 1e6, path.string(), available / 1e6);
+        bytes / 1e9, path.string(), available / 1e9);
   }
 }
 

@@ -95,7 +95,7 @@ def test_reading_makes_no_database(station):
         ("--boards model:2 --puf hbn --challenges random:5 --delays 9-3", "write 3-9"),
         ("--boards model:2 --puf hbn --challenges random:5 --xor 2", "does not apply"),
         ("--boards model:2 --puf hbn --challenges random:99999 --min-distance 120", "apart"),
-        ("--boards model:99999 --puf hbn --challenges random:1000000 --delays 1-20", "MB free"),
+        ("--boards model:99999 --puf hbn --challenges random:1000000 --delays 1-20", "GB free"),
         ("--boards verilator:1 --puf ff-arbiter --challenges random:5", "holds no"),
         ("--boards verilator:1 --puf arbiter --bits 32 --challenges random:5", "--bits 64"),
         (f"{SMALL} --delays 3", "no delay taps"),
@@ -103,7 +103,8 @@ def test_reading_makes_no_database(station):
         (f"{SMALL} --votes -1", "whole number"),
         (f"{SMALL} --noise nan", "finite"),
         (f"{SMALL} --shard 4/3", "from 1 to 3"),
-        (f"{SMALL} --vote 3", "collect --help"),
+        (f"{SMALL} --vote 3", "(did you mean --votes?); see 'pufstation collect --help'"),
+        (f"{SMALL} --db no/x.db", "no folder"),
         (f"{SMALL} --resume", "there is no run"),
     ],
 )
@@ -131,3 +132,14 @@ def test_a_foreign_or_newer_database_is_refused_untouched(station):
     station.sql("PRAGMA user_version = 999")
     for command in ["runs", f"collect --run b {SMALL}", "check", "daemon"]:
         assert "upgrade" in station.refused(command)
+
+
+def test_common_flags_may_stand_anywhere_and_slips_get_a_suggestion(station):
+    station.run(f"collect --run a {SMALL}")
+    assert station.run("analyze --json quality --run a").stdout.startswith("{")
+    assert "did you mean quality?" in station.refused("analyze qualty --run a")
+
+
+def test_simulated_conditions_on_usb_boards_are_not_ignored_silently(station):
+    inner = station.command_line("collect --run a --puf br --challenges random:5 --fleet-seed 2")
+    assert "give them to 'pufstation emulate'" in station.run("emulate --", *inner).stderr

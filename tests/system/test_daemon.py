@@ -132,3 +132,9 @@ def test_a_socket_never_stands_in_for_another_database(station):
         refusal = station.refused("delete --run a --yes --db other.db --socket pufstation.db.sock")
         assert "not" in refusal and "other.db" in refusal
         assert station.json("runs --db pufstation.db --socket pufstation.db.sock")["runs"]
+
+
+def test_standard_input_is_the_clients_even_with_a_daemon(station):
+    with station.daemon():
+        station.run("import --run a /dev/stdin", input="challenge,response\n0011,1\n0101,0\n")
+    assert len(station.readouts("a")) == 2

@@ -65,7 +65,7 @@ api::BoardsResult list_boards(const api::BoardsRequest& request, Call& call) {
   api::BoardsResult result;
   const std::string& choice = request.choice().boards();
   const acquire::Rack rack(
-      usb::is_usb(choice) ? list_usb(choice, result) : open_sockets(request.choice(), {}, 0),
+      usb::is_usb(choice) ? list_usb(choice, result) : open_sockets(request.choice(), {}, 0, call),
       call.threads, call.progress, call.boards, kBriefPatience);
   result.set_boards(rack.size());
   for (std::size_t at = 0; at < rack.size(); ++at) {

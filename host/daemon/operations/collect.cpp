@@ -80,7 +80,7 @@ Rack start(const api::CollectRequest& request, Call& call) {
   store::require_free_name(existing, request.run());
   store::Run run = plan_run(request);
   const PufSpec& puf = run.settings.puf;
-  std::vector<link::Socket> sockets = open_sockets(request.boards(), puf, noise_seed_of(run));
+  std::vector<link::Socket> sockets = open_sockets(request.boards(), puf, noise_seed_of(run), call);
   const ChosenChallenges chosen = choose_challenges(request, puf.challenge_bits, *run.seed, call);
   run.challenge_kind = chosen.kind;
   run.challenges = chosen.challenges.rows();
@@ -123,7 +123,7 @@ std::optional<Rack> resume(const api::CollectRequest& given, const api::CollectR
   const api::BoardChoice choice = with_run_conditions(request.boards(), run);
   std::vector<link::Socket> sockets =
       given.boards().has_boards() || given.has_suffix()
-          ? open_sockets(choice, run.settings.puf, noise_seed_of(run))
+          ? open_sockets(choice, run.settings.puf, noise_seed_of(run), call)
           : unfinished_sockets(existing, run, choice, call);
   if (sockets.empty()) return std::nullopt;
 

@@ -116,7 +116,7 @@ void examine(const PufSpec& puf, std::vector<Examinee>& boards, const api::Selft
     due[board.report.serial()] = &board;
   }
   std::vector<link::Socket> sockets;
-  for (link::Socket& socket : open_sockets(request.choice(), puf, secure_seed())) {
+  for (link::Socket& socket : open_sockets(request.choice(), puf, secure_seed(), call)) {
     if (due.contains(socket.serial)) sockets.push_back(std::move(socket));
   }
   acquire::Rack rack(std::move(sockets), call.threads, call.progress, call.boards);

@@ -46,7 +46,7 @@ Tuner plan(const api::TuneDelayRequest& request, Call& call) {
   if (tuner.puf.taps == 0) throw BadInput("--puf {} has no delay to tune; use hbn", tuner.puf.name);
   tuner.swept = choose_delays(
       request.has_delays() ? request.delays() : fmt::format("1-{}", tuner.puf.taps), tuner.puf);
-  const std::size_t boards = open_sockets(request.boards(), tuner.puf, 0).size();
+  const std::size_t boards = open_sockets(request.boards(), tuner.puf, 0, call).size();
   if (boards < 2) {
     throw BadInput(
         "one board cannot show how much chips differ; attach at least two, better eight");
@@ -68,8 +68,8 @@ api::TuneDelayResult tune_delay(const api::TuneDelayRequest& request, Call& call
   const auto& sweep = *result.mutable_sweep() =
       tuner.measure("-sweep", tuner.swept, tuner.challenges, call);
   const Delays tied(sweep.tied_delays().begin(), sweep.tied_delays().end());
-  const Delays near_peak = entropy::delays_to_refine(sweep.best_delay(), tied,
-                                                     tuner.swept, tuner.puf.taps);
+  const Delays near_peak =
+      entropy::delays_to_refine(sweep.best_delay(), tied, tuner.swept, tuner.puf.taps);
   const auto& refined = *result.mutable_refined() =
       tuner.measure("-refine", near_peak, kRefinement * tuner.challenges, call);
 
