@@ -60,7 +60,7 @@ Gate make_gate(std::uint32_t node, const HbnNodeInputs& inputs, const Process& p
 
 Process fitted_process(HbnWiring wiring) {
   if (wiring == HbnWiring::kSelf) return {wiring, 1, 0.25, 0.6, 0.0056, 0.0027, 0.00008};
-  return {wiring, 18, 0.22, 0.65, 0.0089, 0.0042, 0.00023};
+  return {wiring, 18, 0.22, 0.65, 0.0089, 0.0042, 0.00022};
 }
 
 Circuit make_circuit(std::uint32_t nodes, const Process& process,

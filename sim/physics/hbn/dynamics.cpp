@@ -40,6 +40,12 @@ HWY_INLINE Vec times(Vec value, Vec fraction) { return hn::MulFixedPoint15(value
 HWY_INLINE Vec between(Vec from, Vec to, Vec fraction) {
   return hn::Add(from, times(hn::Sub(to, from), fraction));
 }
+// Interpolates from `earlier` to `later`, which is then the next step's earlier level.
+HWY_INLINE Vec read_on(Vec& earlier, Vec later, Vec weight) {
+  const Vec level = between(earlier, later, weight);
+  earlier = later;
+  return level;
+}
 HWY_INLINE Vec level_of(Vec state) {
   return hn::ShiftLeft<kLevelShift>(
       hn::Min(hn::Max(state, hn::Set(kTag, -kFullLevel)), hn::Set(kTag, kFullLevel)));
@@ -144,9 +150,31 @@ class Batch {
     return between(product, own, hn::Set(kTag, static_cast<std::int16_t>(held)));
   }
 
-  HWY_INLINE static Vec read(Slots history, const Link& link, int step) {
-    const Slots levels = history + link.slot;
-    return between(levels.load(step), levels.load(step + 1), spread(link.weight));
+  // Takes a node through one block, from `state`, and returns its last state.
+  template <bool kReleasing, bool kCapturing>
+  HWY_INLINE static Vec integrate(const Node& node, Slots history, Vec state, Slots levels,
+                                  Slots path) {
+    const Slots first = history + node.links[0].slot;
+    const Slots second = history + node.links[1].slot;
+    const Slots third = history + node.links[2].slot;
+    Vec first_level = first.load(0), second_level = second.load(0), third_level = third.load(0);
+    const Vec first_weight = spread(node.links[0].weight),
+              second_weight = spread(node.links[1].weight),
+              third_weight = spread(node.links[2].weight);
+    const Vec keep = spread(node.keep), gain = spread(node.gain), offset = spread(node.offset);
+    const Vec start_level = level_of(state);
+    if (kCapturing) path.store(0, state);
+#pragma GCC unroll 4
+    for (int step = 0; step < kStepsPerBlock; ++step) {
+      Vec product = times(times(read_on(first_level, first.load(step + 1), first_weight),
+                                read_on(second_level, second.load(step + 1), second_weight)),
+                          read_on(third_level, third.load(step + 1), third_weight));
+      if (kReleasing) product = multiplex(node, step, start_level, product);
+      state = hn::Add(times(state, keep), hn::Add(times(product, gain), offset));
+      levels.store(step, level_of(state));
+      if (kCapturing) path.store(step + 1, state);
+    }
+    return state;
   }
 
   // Latches the sign of the state at `time` into the block, between two points of its `path`.
@@ -168,7 +196,6 @@ class Batch {
     const Slots captures = captures_ + tap * groups_;
     const std::int32_t until_tap = tap_time(tap) - block * kBlock;
     const Vec noise_bound = hn::Set(kTag, network_.noise_bound);
-    const Vec noise_multiplier = hn::Set(kTag, 25173);  // stretches one draw over a block
     Vec older_noise = noise_.load(0);
     Vec newer_noise = noise_.load(1);
     Slots levels = history + (network_.longest_lag + 1);
@@ -177,29 +204,15 @@ class Batch {
 
     for (std::size_t index = 0; index < nodes.size(); ++index, levels = levels + slots_per_node) {
       const Node& node = nodes[index];
-      Vec state = states.load(index);
-      Vec noise = draw_noise(older_noise, newer_noise);
-      path.store(0, state);
-#pragma GCC unroll 4
-      for (int step = 0; step < kStepsPerBlock; ++step) {
-        Vec product =
-            times(times(read(history, node.links[0], step), read(history, node.links[1], step)),
-                  read(history, node.links[2], step));
-        if (kReleasing) product = multiplex(node, step, level_of(path.load(0)), product);
-        const Vec kick = times(times(noise, spread(node.noise_share)), noise_bound);
-        const Vec drive = hn::Add(times(product, spread(node.gain)), spread(node.offset));
-        state = hn::Add(times(state, spread(node.keep)), hn::Add(drive, kick));
-        path.store(step + 1, state);
-        noise = hn::Mul(noise, noise_multiplier);
-      }
+      const Vec kick =
+          times(times(draw_noise(older_noise, newer_noise), spread(node.noise_share)), noise_bound);
+      const Vec state = hn::Add(states.load(index), kick);
       const std::int32_t until_capture = until_tap + node.capture_skew;
-#pragma GCC unroll 4
-      for (int step = 0; step < kStepsPerBlock; ++step) {
-        levels.store(step, level_of(path.load(step + 1)));
-      }
-      states.store(index, state);
       if (until_capture >= 0 && until_capture < kBlock) {
+        states.store(index, integrate<kReleasing, true>(node, history, state, levels, path));
         capture(path, until_capture, index, captures);
+      } else {
+        states.store(index, integrate<kReleasing, false>(node, history, state, levels, path));
       }
     }
     noise_.store(0, older_noise);

@@ -36,8 +36,10 @@ double half_width_for(double variance) {
 
 double noise_half_width(const Gate& gate, double noise) {
   if (noise == 0) return 0;
+  // A kick comes before its block's first step, which already takes a part of it away.
   const double stationary = noise * state_scale(gate);
-  const double variance = stationary * stationary * relaxation(gate) * (2 - relaxation(gate));
+  const double keep = 1 - relaxation(gate);
+  const double variance = stationary * stationary * kStepsPerBlock * (1 / (keep * keep) - 1);
   return half_width_for(std::max(variance, kLeastNoiseVariance));
 }
 

@@ -27,7 +27,8 @@ struct Link {
   Coefficient weight;  // of the later one
 };
 
-// state' = keep * state + gain * (product of the links) + offset + noise.
+// Each step, state = keep * state + gain * (product of the links) + offset. Each block, which is
+// shorter than the time constant, adds the noise of all its steps at once.
 struct Node {
   std::array<Link, 3> links;
   Coefficient keep;
