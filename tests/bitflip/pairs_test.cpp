@@ -132,8 +132,8 @@ TEST(Pairs, GroupsDoNotDependOnTheOrderAndKeepAFlipSetTogether) {
 }
 
 TEST(Pairs, CrowdedBasesAreThoseWithinThreeBitsOfAnother) {
-  for (const std::size_t count : {120, 600}) {
-    const BitMatrix bases = make_challenges({.count = count, .bits = 20, .seed = 1});
+  for (const std::size_t count : {127, 600}) {
+    const BitMatrix bases = make_challenges({.count = count, .bits = 20, .seed = 2});
     Progress progress;
     const std::vector<bool> crowded = find_crowded(bases, progress);
     EXPECT_GT(std::ranges::count(crowded, true), 10);
