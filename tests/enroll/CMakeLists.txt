@@ -1,1 +1,1 @@
-pufstation_tests(enroll enroll model_board)
+pufstation_tests(enroll enroll model_board verilator_board)

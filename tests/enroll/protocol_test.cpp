@@ -14,6 +14,7 @@
 #include "proto/wire.hpp"
 #include "sim/model/model_board.hpp"
 #include "sim/physics/catalog.hpp"
+#include "sim/verilator/verilator_board.hpp"
 #include "tests/support/scratch_folder.hpp"
 
 namespace pufstation::enroll {
@@ -94,13 +95,14 @@ class Enrolled : public ::testing::Test {
     for (const std::uint32_t chip : chips) {
       all.push_back({std::string(1, 'A' + all.size()), "model", [this, puf, chip] {
                        return std::make_unique<TappedWire>(
-                           sim::make_model_board(puf, {.number = chip}, ++connections), tamper);
+                           make_board(puf, {.number = chip}, ++connections), tamper);
                      }});
     }
     return all;
   }
 
   std::vector<std::uint32_t> chips = {0, 1, 2};  // in the boards A, B, C...
+  decltype(&sim::make_model_board) make_board = sim::make_model_board;
   Tamper tamper;
   std::uint64_t connections = 0;
   testing::ScratchFolder folder;
@@ -110,8 +112,14 @@ class Enrolled : public ::testing::Test {
                   progress, status};
 };
 
-TEST_F(Enrolled, AReplayedAnswerIsRejected) {
+class EitherKind : public Enrolled, public ::testing::WithParamInterface<bool> {};
+INSTANTIATE_TEST_SUITE_P(Enrolled, EitherKind, ::testing::Bool(),
+                         [](const auto& is_rtl) { return is_rtl.param ? "verilator" : "model"; });
+
+TEST_P(EitherKind, AReplayedAnswerIsRejected) {
   chips = {0};
+  if (GetParam()) make_board = sim::make_verilator_board;
+  ASSERT_THAT(enroll_all(true), ElementsAre("enrolled again"));
   std::vector<Bytes> overheard;
   tamper = [&](std::uint8_t type, Bytes& payload) {
     if (type == wire::kFrameReadouts) overheard.push_back(payload);
