@@ -127,6 +127,8 @@ TEST(StagedOutput, ReplacesOnlyWhenAsked) {
   const std::filesystem::path path = scratch.write("file", "old");
   EXPECT_THROW(StagedOutput({path}, false), BadInput);
   EXPECT_THROW(StagedOutput({scratch.folder()}, true), BadInput);
+  create_symlink(path, scratch.folder() / "link");
+  EXPECT_THROW(StagedOutput({scratch.folder() / "link"}, true), BadInput);
   StagedOutput output({path}, true);
   OutputFile(output.draft(0)).write("newer");
   EXPECT_EQ(file_size(path), 3);

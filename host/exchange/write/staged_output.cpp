@@ -16,8 +16,9 @@ void require_free(const fs::path& destination, bool overwrite) {
   std::error_code unreachable;
   const fs::file_status status = symlink_status(destination, unreachable);
   if (!exists(status)) return;
-  if (!is_regular_file(status) && !is_symlink(status)) {
-    throw BadInput("{} is not a file; name a file to write", shown(destination.string()));
+  // Renaming onto a link, such as /dev/stdout, would replace the link itself.
+  if (!is_regular_file(status)) {
+    throw BadInput("{} is not a plain file; name a file to write", shown(destination.string()));
   }
   if (!overwrite) {
     throw BadInput("{} exists; choose another name, or add --force to replace it",
