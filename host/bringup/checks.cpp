@@ -6,6 +6,7 @@
 #include <cmath>
 
 #include "host/base/text.hpp"
+#include "host/base/wording.hpp"
 
 namespace pufstation::bringup {
 namespace {
@@ -28,8 +29,6 @@ Check judge(std::string name, bool sound, Verdict otherwise, std::string finding
 double share(std::uint64_t bits, const Responses& responses) {
   return static_cast<double>(bits) / static_cast<double>(responses.count() * responses.width());
 }
-
-std::string percent(double share) { return fmt::format("{:.1f} %", 100 * share); }
 
 std::vector<double> shares(std::span<const Readouts> all, double (*share_of)(const Readouts&)) {
   std::vector<double> values(all.size());

@@ -1,5 +1,6 @@
 #include "host/exchange/challenge_file.hpp"
 
+#include "host/base/wording.hpp"
 #include "host/exchange/arrays/bit_array.hpp"
 #include "host/exchange/arrays/run_archive.hpp"
 #include "host/exchange/challenge_index.hpp"
@@ -56,7 +57,7 @@ ChallengeList read_challenge_list(const std::filesystem::path& path, const ReadO
   ChallengeList list = from_file(file, options);
   const std::size_t width = list.challenges.width();
   if (options.challenge.bits != 0 && width != options.challenge.bits) {
-    file.refuse("its challenges have {} bits, not {}; give a file that fits", width,
+    file.refuse("its challenges have {}, not {}; give a file that fits", counted(width, "bit"),
                 options.challenge.bits);
   }
   if (list.challenges.rows() > kMostChallenges) {

@@ -23,10 +23,10 @@ TEST(Analysis, FindsAMarkovChainsConditionalEntropy) {
   EXPECT_NEAR(result.rates.first_order.per_bit->value, 1, 0.001);
   EXPECT_NEAR(*result.average_rate, 1, 0.001);
   for (const std::size_t order : {2, 3, 4}) {
-    EXPECT_NEAR(*result.by_order[order - 1].conditional, binary_entropy(0.2), 0.015);
+    EXPECT_NEAR(*result.curves.by_order[order - 1].conditional, binary_entropy(0.2), 0.015);
   }
   // The bits of one response are independent, and so are the chips.
-  EXPECT_NEAR(*result.by_width[7].normalized, 1, 0.002);
+  EXPECT_NEAR(*result.curves.by_width[7].normalized, 1, 0.002);
   EXPECT_NEAR(*result.usable->as_in_paper, 10 / (0.9 * (1 - binary_entropy(0.2))), 2);
 }
 
@@ -39,7 +39,7 @@ TEST(Analysis, SeesBitsCopiedWithinAResponseOnlyInWideSymbols) {
   EXPECT_NEAR(result.rates.first_order.per_bit->value, 1, 0.003);
   EXPECT_NEAR(result.rates.chosen.per_bit->value, 0.25, 0.01);
   EXPECT_NEAR(*result.average_rate, 0.25, 0.01);
-  EXPECT_NEAR(*result.by_width[7].normalized, 1.0 / 8, 0.01);
+  EXPECT_NEAR(*result.curves.by_width[7].normalized, 1.0 / 8, 0.01);
 }
 
 TEST(Analysis, SeesCopiedChipsAcrossChips) {
@@ -47,7 +47,7 @@ TEST(Analysis, SeesCopiedChipsAcrossChips) {
       make_fleet({40, 500, 16}, [](auto board, auto challenge, auto at, const auto&) {
         return derive_seed(1, board / 2, challenge, at) % 2 == 1;
       });
-  const AcrossChips across = *analyzed(fleet, {.order = 4}).across_chips;
+  const AcrossChips across = *analyzed(fleet, {.order = 4}).curves.across_chips;
   EXPECT_NEAR(*across.first_order.normalized, 1, 0.002);
   EXPECT_NEAR(*across.chosen.normalized, 0.5, 0.005);
   EXPECT_NEAR(*across.chosen.conditional, 0, 0.02);
@@ -112,7 +112,7 @@ TEST(Analysis, EveryFigureIsFiniteOrAbsentOnOddFleets) {
       sum += rate.interval ? std::sqrt(rate.interval->high - rate.interval->low) : 0;
       EXPECT_TRUE(!rate.is_sound() || (rate.per_bit && rate.interval)) << trial;
     }
-    for (const SizePoint& point : result.by_width) sum += point.conditional.value_or(0);
+    for (const SizePoint& point : result.curves.by_width) sum += point.conditional.value_or(0);
     EXPECT_TRUE(std::isfinite(sum)) << trial;
   }
 }

@@ -94,6 +94,80 @@ def test_few_boards_get_no_confident_figure(station):
     assert "No cloning error is given" in station.run("analyze entropy --run r").stdout
 
 
+def holds(interval, figure):
+    return interval["low"] <= figure <= interval["high"]
+
+
+def is_called_lower(result):
+    return any("true entropy rate is lower" in caution for caution in result["cautions"])
+
+
+def test_a_rate_above_one_lies_in_its_interval_and_is_called_noise(station):
+    station.run("collect --run t --boards model:3 --puf ff-arbiter --challenges flip:30 --seed 1")
+    result = station.json("analyze entropy --run t")
+    assert result["entropy_rate"] > 1.05
+    assert holds(result["entropy_rate_interval"], result["entropy_rate"])
+    assert "cannot truly exceed 1." in station.run("analyze entropy --run t").stdout
+    verdict = station.json("report --run t --out page.html")["verdict"][0]
+    assert f"about {result['entropy_rate']:.2f}" in verdict
+    assert all(caution in verdict for caution in result["cautions"])
+    assert "see the cautions above" in (station.folder / "page.html").read_text()
+
+
+def test_copied_chips_behind_a_high_rate_reach_the_verdict(station):
+    pair = biased(1, 1, 512)
+    copies = np.concatenate([pair, ~pair, biased(1, 1, 512, seed=2)]).repeat([13, 13, 4], axis=0)
+    store(station, copies)
+    result = station.json("analyze entropy --run r")
+    assert result["entropy_rate"] > 0.95 and is_called_lower(result)
+    verdict = station.json("report --run r --out page.html")["verdict"][0]
+    assert "true entropy rate is lower" in verdict and "analyze chips" in verdict
+    assert "30 boards hold only 3 distinct chips" in verdict
+
+    store(station, copies.repeat(2, axis=1).repeat(2, axis=2), "sweep", delays=(1, 2))
+    assert is_called_lower(station.json("analyze delay --run sweep"))
+
+
+@pytest.mark.parametrize("boards", [2, 3, 8, 40, 218])
+def test_sound_fleets_are_not_called_dependent(station, boards):
+    station.run(
+        f"collect --run hbn --boards model:{boards} --puf hbn --challenges random:10 --votes 1"
+        " --seed 1"
+    )
+    runs = ["hbn"]
+    for challenges, width in [(1, 16), (1, 256), (12, 1), (10, 4), (60, 37)]:
+        runs.append(f"fair-{challenges}-{width}")
+        store(station, biased(boards, challenges, width), runs[-1])
+    for run in runs:
+        result = station.json(f"analyze entropy --run {run}")
+        assert not is_called_lower(result)
+        for row in (result, result["first_order"]):
+            if row["entropy_rate_interval"]:
+                assert holds(row["entropy_rate_interval"], row["entropy_rate"])
+
+
+def test_delay_agrees_with_entropy_on_cautions_and_limits(station):
+    station.run(
+        "collect --run s --boards model:12 --puf hbn --challenges random:40 --delays 1,5,8"
+        " --votes 9 --seed 1"
+    )
+    result = station.json("analyze delay --run s")
+    assert result["cautions"] == station.json("analyze entropy --run s --delay 5")["cautions"]
+    assert any("cannot truly exceed H(1,1)" in caution for caution in result["cautions"])
+    for point in result["delays"]:
+        for name in ("entropy_rate", "net_rate", "voted_error", "cloning_error"):
+            if point[name] is not None:
+                assert holds(point[f"{name}_interval"], point[name])
+    first = result["delays"][0]
+    assert first["entropy_rate_interval"]["low"] == 0
+    assert -3 * first["correction_cost"] < first["net_rate_interval"]["low"] < 0
+
+
+def test_one_symbol_is_singular(station):
+    store(station, biased(12, 1, 1))
+    assert "only 1 symbol a board" in station.json("analyze entropy --run r")["cautions"][0]
+
+
 def test_mistakes_are_refused(station):
     store(station, biased(1, 20, 8), "one")
     store(station, biased(12, 20, 8).repeat(2, axis=1), "once", delays=(3, 4))

@@ -11,16 +11,10 @@ struct Analysis {
   std::optional<double> average_rate;  // eq. 11: the same width at order 1
   std::optional<UsableResponses> usable;
   std::size_t sample_challenges = 0;
-  std::vector<SizePoint> by_order;
-  std::vector<SizePoint> by_width;
-  std::optional<AcrossChips> across_chips;
+  Curves curves;
   std::vector<std::string> cautions;
 };
 
 Analysis analyze(const Fleet& fleet, const Choice& choice, Progress& progress);
-
-// What a user should know of a rate that was measured so.
-std::vector<std::string> cautions_for(const Rate& rate, const Choice& choice,
-                                      const FleetShape& shape);
 
 }  // namespace pufstation::entropy

@@ -17,7 +17,9 @@ SizePoint measure_point(const Fleet& sample, Control& control, Symbols symbols,
       sample, {control.method(), symbols, {{0, shape.boards}}, kShuffledColumns}, progress)[0];
   const auto mean = (bits == 1 ? control.tally_bits(found.ones) : found.whole).mean();
 
-  SizePoint point{bits};
+  const std::size_t columns =
+      (shape.challenges / symbols.order) * (shape.response_bits / symbols.width);
+  SizePoint point{bits, columns * shape.boards};
   if (mean) point.raw = *mean / bits;
   if (fair > 0) point.fair = fair / bits;
   if (mean && fair > 0 && !blind) point.normalized = *mean / fair;
@@ -44,20 +46,6 @@ std::vector<SizePoint> curve(const Fleet& sample, Control& control, std::uint32_
   return points;
 }
 
-}  // namespace
-
-std::vector<SizePoint> curve_by_order(const Fleet& sample, Control& control, std::uint32_t most,
-                                      Progress& progress) {
-  return curve(sample, control, &Symbols::order,
-               std::min<std::size_t>(most, sample.shape().challenges), progress);
-}
-
-std::vector<SizePoint> curve_by_width(const Fleet& sample, Control& control, std::uint32_t most,
-                                      Progress& progress) {
-  return curve(sample, control, &Symbols::width,
-               std::min<std::size_t>(most, sample.shape().response_bits), progress);
-}
-
 std::optional<AcrossChips> across_chips(const Fleet& sample, const Choice& choice,
                                         Progress& progress) {
   constexpr std::size_t kLeastChallenges = 8;
@@ -77,6 +65,22 @@ std::optional<AcrossChips> across_chips(const Fleet& sample, const Choice& choic
   AcrossChips result{challenges, at_order(1), at_order(order)};
   add_conditional(result.chosen, at_order(order - 1));
   return result;
+}
+
+}  // namespace
+
+Curves measure_curves(const Fleet& fleet, RateMeter& meter, const Choice& choice,
+                      Progress& progress) {
+  constexpr std::uint32_t kUsualOrders = 10;
+  constexpr std::uint32_t kUsualWidths = 12;
+  const MemoryFleet sample = take_sample(fleet, meter.sample_challenges());
+  const std::size_t orders = std::min<std::size_t>(std::max(kUsualOrders, meter.symbols().order),
+                                                   sample.shape().challenges);
+  const std::size_t widths = std::min<std::size_t>(std::max(kUsualWidths, meter.symbols().width),
+                                                   sample.shape().response_bits);
+  return {curve(sample, meter.control(), &Symbols::order, orders, progress),
+          curve(sample, meter.control(), &Symbols::width, widths, progress),
+          across_chips(sample, choice, progress)};
 }
 
 }  // namespace pufstation::entropy

@@ -8,19 +8,12 @@ namespace pufstation::entropy {
 // All in bits per bit.
 struct SizePoint {
   std::uint32_t symbol_bits = 0;
+  std::size_t samples = 0;  // whole symbols, over all boards
   std::optional<double> raw;
   std::optional<double> fair;
   std::optional<double> normalized;
   std::optional<double> conditional;  // of the last bit, given the others
 };
-
-// From order 1 to `most`, as far as the boards and challenges allow.
-std::vector<SizePoint> curve_by_order(const Fleet& sample, Control& control, std::uint32_t most,
-                                      Progress& progress);
-
-// The same for the bits of one response (Fig. 11).
-std::vector<SizePoint> curve_by_width(const Fleet& sample, Control& control, std::uint32_t most,
-                                      Progress& progress);
 
 struct AcrossChips {
   std::size_t challenges = 0;
@@ -28,8 +21,16 @@ struct AcrossChips {
   SizePoint chosen;  // its symbol joins one bit of that many boards
 };
 
-// Eq. 14 and 15. Unset if there are too few challenges to serve as samples.
-std::optional<AcrossChips> across_chips(const Fleet& sample, const Choice& choice,
-                                        Progress& progress);
+// Each goes as far as the boards and challenges allow.
+struct Curves {
+  std::vector<SizePoint> by_order;  // one bit each of several responses
+  std::vector<SizePoint> by_width;  // several bits of one response (Fig. 11)
+  // Eq. 14 and 15. Unset if there are too few challenges to serve as samples.
+  std::optional<AcrossChips> across_chips;
+};
+
+// From the meter's sample of the fleet.
+Curves measure_curves(const Fleet& fleet, RateMeter& meter, const Choice& choice,
+                      Progress& progress);
 
 }  // namespace pufstation::entropy

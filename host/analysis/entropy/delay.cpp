@@ -14,10 +14,15 @@ DelayPoint make_delay_point(std::uint32_t delay, Rates rates,
   DelayPoint point{delay, std::move(rates), usable, error.value,
                    jackknife.interval(error).limited(0, 1)};
   const Rate& rate = point.rates.chosen;
-  if (rate.per_bit) {
-    point.net_rate = *rate.per_bit - jackknife.of_mean(voted_error_per_board, binary_entropy);
+  const Figure cost = jackknife.of_mean(voted_error_per_board, binary_entropy);
+  if (rate.per_bit) point.net_rate = *rate.per_bit - cost;
+  if (rate.interval) {
+    // It reaches no further than its two terms can, each within its own limits.
+    const Interval costs = jackknife.interval(cost).limited(0, 1);
+    point.net_rate_interval =
+        jackknife.interval(*point.net_rate)
+            .limited(rate.interval->low - costs.high, rate.interval->high - costs.low);
   }
-  if (rate.interval) point.net_rate_interval = jackknife.interval(*point.net_rate).limited(-1, 1);
   return point;
 }
 

@@ -4,6 +4,7 @@
 
 #include "host/analysis/entropy/binary.hpp"
 #include "host/analysis/entropy/fleets.hpp"
+#include "host/base/wording.hpp"
 
 namespace pufstation::entropy {
 namespace {
@@ -151,9 +152,9 @@ void RateMeter::add_interval(Rate& rate) const {
   Figure& figure = *rate.per_bit;
   const std::size_t columns = shape_.challenges * shape_.response_bits / rate.symbols.bits();
   if (columns < kLeastColumns) {
-    rate.verdict = {
-        Reach::kBlind,
-        fmt::format("the run holds only {} symbols a board; collect more challenges", columns)};
+    rate.verdict = {Reach::kBlind,
+                    fmt::format("the run holds only {} a board; collect more challenges",
+                                counted(columns, "symbol"))};
     rate.per_bit.reset();
     return;
   }
@@ -168,6 +169,9 @@ void RateMeter::add_interval(Rate& rate) const {
                                 "boards, or more challenges",
                                 rate.interval->low, rate.interval->high)};
   }
+  // The truth lies in [0, 1], but noise can carry the estimate beyond.
+  rate.interval = {std::min(rate.interval->low, figure.value),
+                   std::max(rate.interval->high, figure.value)};
 }
 
 RateMeter::Surveys RateMeter::take_surveys(const Fleet& fleet, const std::string& stage,

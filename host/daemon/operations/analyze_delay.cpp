@@ -1,5 +1,5 @@
-#include "host/analysis/entropy/analysis.hpp"
 #include "host/analysis/entropy/binary.hpp"
+#include "host/analysis/entropy/cautions.hpp"
 #include "host/analysis/entropy/delay.hpp"
 #include "host/analysis/quality/voted_error.hpp"
 #include "host/daemon/entropy_messages.hpp"
@@ -83,12 +83,16 @@ api::AnalyzeDelayResult analyze_sweep(const OpenRun& sweep, const entropy::Choic
     result.set_best_delay(chosen->best);
     result.mutable_tied_delays()->Add(chosen->tied.begin(), chosen->tied.end());
     result.set_best_at_edge(chosen->at_edge);
+    const auto best = std::ranges::find(points, chosen->best, &entropy::DelayPoint::delay);
+    const entropy::Curves curves =
+        entropy::measure_curves(*sweep.fleet_at(best->delay), meter, choice, progress);
+    if (const auto caution = entropy::dependence_caution(best->rates, curves)) {
+      result.add_cautions(fmt::format("Delay {}: {}", best->delay, *caution));
+    }
   }
-  const entropy::Rate& weakest =
-      std::ranges::min_element(points, {}, [](const entropy::DelayPoint& point) {
-        return point.rates.chosen.verdict.reach;
-      })->rates.chosen;
-  for (const std::string& caution : entropy::cautions_for(weakest, choice, shape)) {
+  std::vector<entropy::Rates> rates(points.size());
+  std::ranges::transform(points, rates.begin(), &entropy::DelayPoint::rates);
+  for (const std::string& caution : entropy::cautions_for(rates, choice, shape)) {
     result.add_cautions(caution);
   }
   return result;

@@ -63,9 +63,10 @@ api::AnalyzeEntropyResult analyze_entropy(const api::AnalyzeEntropyRequest& requ
   result.set_min_entropy_per_bit(found.rates.min_entropy);
   if (found.usable) *result.mutable_usable_responses() = to_message(*found.usable);
   result.set_sample_challenges(found.sample_challenges);
-  for (const auto& point : found.by_order) *result.add_by_order() = point_of(point);
-  for (const auto& point : found.by_width) *result.add_by_symbol_size() = point_of(point);
-  if (found.across_chips) *result.mutable_across_chips() = across_chips_of(*found.across_chips);
+  for (const auto& point : found.curves.by_order) *result.add_by_order() = point_of(point);
+  for (const auto& point : found.curves.by_width) *result.add_by_symbol_size() = point_of(point);
+  if (found.curves.across_chips)
+    *result.mutable_across_chips() = across_chips_of(*found.curves.across_chips);
   for (const std::string& caution : found.cautions) result.add_cautions(caution);
   return result;
 }

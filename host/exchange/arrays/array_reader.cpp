@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <array>
 
+#include "host/base/wording.hpp"
 #include "host/exchange/arrays/bit_array.hpp"
 #include "host/exchange/names.hpp"
 
@@ -67,14 +68,15 @@ void add_responses(const BitArray& array, View view, const BitMatrix& challenges
   }
   const std::size_t count = view[Axis::kChallenges].length;
   if (listed != 0 && listed != count) {
-    source.refuse("it has {} responses for {} challenges; make them agree", count, listed);
+    source.refuse("it has {} for {}; make them agree", counted(count, "response"),
+                  counted(listed, "challenge"));
   }
   const std::size_t given_bits = collector.options().response.bits;
   if (array.encoding == Encoding::kBytes && 8 * bytes_for(given_bits) == bits.length) {
     bits.length = given_bits;
   }
   if (given_bits != 0 && given_bits != bits.length) {
-    source.refuse("its responses have {} bits; correct --response-bits", bits.length);
+    source.refuse("its responses have {}; correct --response-bits", counted(bits.length, "bit"));
   }
   reading.responses = describe(array.encoding);
   collector.declare(std::move(reading), {.bits = challenges.width()}, bits.length);

@@ -4,6 +4,7 @@
 #include <cmath>
 #include <numeric>
 
+#include "host/base/wording.hpp"
 #include "host/exchange/limits.hpp"
 
 namespace pufstation::exchange {
@@ -82,7 +83,8 @@ BitMatrix BitArray::columns(std::size_t first, std::size_t width) const {
 BitMatrix BitArray::rows_of(std::size_t width, const ByteSource& source) const {
   if (width == 0) width = row_bits();
   if (row_bits() != (encoding == Encoding::kBytes ? 8 * bytes_for(width) : width)) {
-    source.refuse("its challenges have {} bits, not {}; give a file that fits", row_bits(), width);
+    source.refuse("its challenges have {}, not {}; give a file that fits",
+                  counted(row_bits(), "bit"), width);
   }
   return columns(0, width);
 }

@@ -4,6 +4,7 @@
 #include <numeric>
 
 #include "host/base/text.hpp"
+#include "host/base/wording.hpp"
 #include "host/exchange/names.hpp"
 
 namespace pufstation::exchange {
@@ -100,8 +101,9 @@ bool Table::mostly(std::size_t column, bool (*holds)(std::string_view)) const {
 void Table::assign_given_roles() {
   const std::vector<Role> roles = parse_columns(options_.columns);
   if (roles.size() != outline_.columns) {
-    lines_.file().refuse("the table has {} columns, but --columns lists {}; list each, as in {}",
-                         outline_.columns, roles.size(), "board,-,challenge:64,response");
+    lines_.file().refuse("the table has {}, but --columns lists {}; list each, as in {}",
+                         counted(outline_.columns, "column"), roles.size(),
+                         "board,-,challenge:64,response");
   }
   for (std::size_t column = 0; column < roles.size(); ++column) {
     if (roles[column] == Role::kNone) continue;
@@ -232,8 +234,8 @@ bool Table::next() {
   if (cells_.empty()) lines_.refuse(line_, "a quote is out of place; correct the row");
   const bool too_short = cells_.size() < outline_.columns && !bare_;  // else Field counts its bits
   if (too_short || without_empty_tail(cells_).size() > outline_.columns) {
-    lines_.refuse(line_, "'{}' has {} columns, not {}; correct or remove the row",
-                  excerpt(line_.text), cells_.size(), outline_.columns);
+    lines_.refuse(line_, "'{}' has {}, not {}; correct or remove the row", excerpt(line_.text),
+                  counted(cells_.size(), "column"), outline_.columns);
   }
   return true;
 }

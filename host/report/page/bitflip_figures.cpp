@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "host/base/wording.hpp"
 #include "host/report/page/figure_list.hpp"
 
 namespace pufstation::report {
@@ -48,7 +49,7 @@ Figure per_chip(const api::BitflipScores& scores) {
                              .rows = numbered_rows(scores.per_board(board).flip_probability())});
   }
   if (!named) {
-    figure.series.push_back({.name = fmt::format("mean of {} chips", boards),
+    figure.series.push_back({.name = fmt::format("mean of {}", counted(boards, "chip")),
                              .colour = kBlack,
                              .rows = numbered_rows(scores.mean_flip_probability())});
   }
@@ -59,7 +60,7 @@ Figure per_chip(const api::BitflipScores& scores) {
 Figure boxes(const api::BitflipScores& scores) {
   const std::size_t positions = scores.per_position_size();
   Figure figure = over_positions("flip-probability-boxes", "Spread between chips", positions);
-  Series spread{.name = fmt::format("{} chips", scores.per_board_size()), .style = Style::kBoxes};
+  Series spread{.name = counted(scores.per_board_size(), "chip"), .style = Style::kBoxes};
   Series band{.name = "10th to 90th percentile", .style = Style::kBand};
   Series median{.name = "median"};
   for (const api::BitflipPosition& at : scores.per_position()) {

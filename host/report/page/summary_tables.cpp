@@ -55,6 +55,12 @@ const Result& or_empty(const std::optional<Result>& result) {
   return result ? *result : Result::default_instance();
 }
 
+// The verdict, just above the table, spells them out.
+template <class Result>
+std::string with_cautions(const std::string& cell, const std::optional<Result>& result) {
+  return cell + text_if(!cell.empty() && !result->cautions().empty(), "; see the cautions above");
+}
+
 Entries results_of(const Subject& subject) {
   const api::AnalyzeQualityResult& quality = or_empty(subject.quality);
   const api::BitflipScores& flips = or_empty(subject.bitflip);
@@ -63,32 +69,38 @@ Entries results_of(const Subject& subject) {
   const auto found = std::ranges::find(sweep.delays(), sweep.best_delay(), &api::DelayPoint::delay);
   const api::DelayPoint& best =
       sweep.has_best_delay() ? *found : api::DelayPoint::default_instance();
-  return {{"Best delay", text_if(sweep.has_best_delay(), sweep.best_delay())},
-          {"Net rate there", number(best.has_net_rate(), best.net_rate(),
-                                    best.has_net_rate_interval(), best.net_rate_interval())},
-          {"Cloning error, by net rate",
-           number(best.has_cloning_error(), best.cloning_error(), best.has_cloning_error_interval(),
-                  best.cloning_error_interval())},
-          {"Share of ones", number(subject.quality.has_value(), quality.ones())},
-          {"Inter distance", number(quality.has_inter_distance(), quality.inter_distance())},
-          {"Intra distance", number(quality.has_intra_distance(), quality.intra_distance())},
-          {"Mean I2O1", number(flips.has_mean_i2o1(), flips.mean_i2o1(),
-                               flips.has_mean_i2o1_interval(), flips.mean_i2o1_interval())},
-          {"Ideal PUF's I2O1", number(flips.has_mean_i2o1_ideal(), flips.mean_i2o1_ideal())},
-          {"A2O1", number(flips.has_a2o1(), flips.a2o1(), flips.has_a2o1_interval(),
-                          flips.a2o1_interval())},
-          {"Entropy rate",
-           number(entropy.has_entropy_rate(), entropy.entropy_rate(),
-                  entropy.has_entropy_rate_interval(), entropy.entropy_rate_interval())},
-          {"Cloning error, by entropy rate",
-           number(entropy.has_cloning_error(), entropy.cloning_error(),
-                  entropy.has_cloning_error_interval(), entropy.cloning_error_interval())},
-          {"Estimator", text_if(entropy.has_entropy_rate(),
-                                fmt::format("{}, order {}, {} per response",
-                                            or_empty(subject.entropy).estimator(), entropy.order(),
-                                            counted(entropy.bits_per_response(), "bit")))},
-          {"Flagged chips",
-           text_if(subject.chips.has_value(), or_empty(subject.chips).flagged_boards())}};
+  return {
+      {"Best delay", text_if(sweep.has_best_delay(), sweep.best_delay())},
+      {"Net rate there",
+       with_cautions(number(best.has_net_rate(), best.net_rate(), best.has_net_rate_interval(),
+                            best.net_rate_interval()),
+                     subject.sweep)},
+      {"Cloning error, by net rate",
+       with_cautions(number(best.has_cloning_error(), best.cloning_error(),
+                            best.has_cloning_error_interval(), best.cloning_error_interval()),
+                     subject.sweep)},
+      {"Share of ones", number(subject.quality.has_value(), quality.ones())},
+      {"Inter distance", number(quality.has_inter_distance(), quality.inter_distance())},
+      {"Intra distance", number(quality.has_intra_distance(), quality.intra_distance())},
+      {"Mean I2O1", number(flips.has_mean_i2o1(), flips.mean_i2o1(), flips.has_mean_i2o1_interval(),
+                           flips.mean_i2o1_interval())},
+      {"Ideal PUF's I2O1", number(flips.has_mean_i2o1_ideal(), flips.mean_i2o1_ideal())},
+      {"A2O1",
+       number(flips.has_a2o1(), flips.a2o1(), flips.has_a2o1_interval(), flips.a2o1_interval())},
+      {"Entropy rate",
+       with_cautions(number(entropy.has_entropy_rate(), entropy.entropy_rate(),
+                            entropy.has_entropy_rate_interval(), entropy.entropy_rate_interval()),
+                     subject.entropy)},
+      {"Cloning error, by entropy rate",
+       with_cautions(number(entropy.has_cloning_error(), entropy.cloning_error(),
+                            entropy.has_cloning_error_interval(), entropy.cloning_error_interval()),
+                     subject.entropy)},
+      {"Estimator",
+       text_if(entropy.has_entropy_rate(),
+               fmt::format("{}, order {}, {} per response", or_empty(subject.entropy).estimator(),
+                           entropy.order(), counted(entropy.bits_per_response(), "bit")))},
+      {"Flagged chips",
+       text_if(subject.chips.has_value(), or_empty(subject.chips).flagged_boards())}};
 }
 
 TextTable transposed(const TextTable& table) {

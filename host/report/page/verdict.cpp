@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <utility>
 
 #include "host/base/text.hpp"
 #include "host/report/text/phrases.hpp"
@@ -11,10 +12,6 @@ namespace pufstation::report {
 namespace {
 
 using Sentences = std::vector<std::string>;
-
-std::string percent(double share) {
-  return fmt::format("{:.{}f} %", 100 * share, share > 0 && share < 0.01 ? 3 : 1);
-}
 
 void introduce(const Subject& subject, Sentences& text) {
   if (!subject.provenance) {
@@ -65,6 +62,12 @@ void judge_flips(const api::BitflipScores& scores, Sentences& text) {
       above_ideal ? ", so a response says something about those one bit flip away" : ""));
 }
 
+// A rate too uncertain for a cloning error is given roughly.
+std::string rate_phrase(const api::EntropyFigure& entropy) {
+  return entropy.has_cloning_error() ? figure(true, entropy.entropy_rate(), 3)
+                                     : "about " + figure(true, entropy.entropy_rate(), 2);
+}
+
 void judge_entropy(const api::EntropyFigure& entropy, Sentences& text) {
   if (!entropy.has_entropy_rate()) return;
   const std::string cloning =
@@ -72,12 +75,28 @@ void judge_entropy(const api::EntropyFigure& entropy, Sentences& text) {
           ? "; it corresponds to a cloning error of " + percent(entropy.cloning_error())
           : "";
   text.push_back(
-      fmt::format("The entropy rate at order {} is {:.3f} bits per response bit, an upper bound on "
+      fmt::format("The entropy rate at order {} is {} bits per response bit, an upper bound on "
                   "unpredictability{}.",
-                  entropy.order(), entropy.entropy_rate(), cloning));
+                  entropy.order(), rate_phrase(entropy), cloning));
+}
+
+// The sweep repeats most of what is said at the delay shown.
+void add_cautions(const Subject& subject, Sentences& text) {
+  const auto add = [&](const auto& cautions) {
+    for (const std::string& caution : cautions) {
+      const auto says_it = [&](const std::string& said) { return caution.ends_with(said); };
+      if (std::ranges::none_of(text, says_it)) text.push_back(caution);
+    }
+  };
+  if (subject.entropy) add(subject.entropy->cautions());
+  if (subject.sweep) add(subject.sweep->cautions());
 }
 
 void judge_chips(const api::AnalyzeChipsResult& chips, Sentences& text) {
+  if (std::cmp_less(chips.distinct_chips(), chips.per_board_size())) {
+    text.push_back(fmt::format("The {} hold only {}.", counted(chips.per_board_size(), "board"),
+                               counted(chips.distinct_chips(), "distinct chip")));
+  }
   std::vector<std::string> flagged;
   for (const api::ChipFindings& chip : chips.per_board()) {
     if (chip.flagged()) flagged.push_back(chip.serial());
@@ -97,6 +116,7 @@ std::string judge(const Subject& subject) {
   if (subject.quality) judge_quality(*subject.quality, text);
   if (subject.bitflip) judge_flips(*subject.bitflip, text);
   if (subject.entropy) judge_entropy(subject.entropy->chosen(), text);
+  add_cautions(subject, text);
   if (subject.chips) judge_chips(*subject.chips, text);
   return fmt::format("{}", fmt::join(text, " "));
 }

@@ -17,6 +17,10 @@ std::string mark(const Sweep& sweep, std::uint32_t delay) {
   return std::count(tied.begin(), tied.end(), delay) > 0 ? "tied" : "";
 }
 
+std::string cloning_cell(const api::DelayPoint& point) {
+  return point.has_cloning_error() ? percent(point.cloning_error()) : "-";
+}
+
 std::string sweep_table(const Sweep& sweep) {
   Table table({">Delay", ">H(1,1)", ">Entropy rate", ">Voted error", ">h(error)", ">Net rate",
                "95 % interval", ">Cloning error", ">Usable", ""});
@@ -31,8 +35,7 @@ std::string sweep_table(const Sweep& sweep) {
                figure(true, point.voted_error()), figure(true, point.correction_cost()),
                figure(point.has_net_rate(), point.net_rate(), decimals),
                point.has_net_rate_interval() ? interval(point.net_rate_interval(), 3) : "-",
-               percent(point.has_cloning_error(), point.cloning_error()),
-               figure(usable.has_linear_fall(), usable.linear_fall(), 0),
+               cloning_cell(point), figure(usable.has_linear_fall(), usable.linear_fall(), 0),
                mark(sweep, point.delay())});
   }
   return table.str();
@@ -69,7 +72,7 @@ std::string side_by_side(const std::vector<const Sweep*>& sweeps) {
       row[0] = std::to_string(point.delay());
       row[headings.size()] = figure(point.has_entropy_rate(), point.entropy_rate(), 3);
       row[headings.size() + 1] = figure(point.has_net_rate(), point.net_rate(), 3);
-      row[headings.size() + 2] = percent(point.has_cloning_error(), point.cloning_error());
+      row[headings.size() + 2] = cloning_cell(point);
     }
     headings.insert(headings.end(),
                     {">" + sweep->provenance().run() + ": rate", ">net", ">cloning"});

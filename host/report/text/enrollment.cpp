@@ -10,11 +10,6 @@
 namespace pufstation::report {
 namespace {
 
-template <class Marked>
-std::string mark(const Marked& marked) {
-  return marked.simulated() ? " (simulated)" : "";
-}
-
 std::string count(bool is_defined, std::uint64_t number) {
   return is_defined ? grouped(number) : "-";
 }
@@ -37,10 +32,11 @@ std::string render_enroll(const api::EnrollResult& result) {
     verdicts.push_back(fmt::format("{} {}", grouped(entry.boards()), entry.verdict()));
   }
   std::string text = fmt::format(
-      "{}{}, image {}{}\n\n{}\nYield: {} of {}{}, {:.1f} % ({}).\n", result.puf(), mark(result),
-      result.image(), result.has_delay() ? fmt::format(", delay {}", result.delay()) : "",
-      table.str(), grouped(result.boards_enrolled()), counted(result.boards(), "board"),
-      mark(result), 100 * result.yield(), list_some(verdicts, 20));
+      "{}{}, image {}{}\n\n{}\nYield: {} of {}{}, {:.1f} % ({}).\n", result.puf(),
+      simulated_mark(result.simulated()), result.image(),
+      result.has_delay() ? fmt::format(", delay {}", result.delay()) : "", table.str(),
+      grouped(result.boards_enrolled()), counted(result.boards(), "board"),
+      simulated_mark(result.simulated()), 100 * result.yield(), list_some(verdicts, 20));
   if (result.has_challenges_per_attempt()) {
     text += fmt::format(
         "A board's challenges lie at least {} apart. One authentication takes up to {}.\n",
@@ -60,7 +56,7 @@ std::string render_authenticate(const api::AuthenticateResult& result) {
   }
   std::string text =
       fmt::format("{}\nAccepted: {} of {}{}.\n", table.str(), grouped(result.boards_accepted()),
-                  counted(result.boards(), "board"), mark(result));
+                  counted(result.boards(), "board"), simulated_mark(result.simulated()));
   if (result.impostors().empty()) return text;
   text += fmt::format(
       "Targets: false accept {}; false reject {}, with a drift of up to {}.\nModel: {}.\n",
@@ -85,7 +81,7 @@ std::string render_identify(const api::IdentifyResult& result) {
   }
   return fmt::format("{}\nIdentified: {} of {}{}, {} under another serial.\n", table.str(),
                      grouped(result.boards_matched()), counted(result.boards(), "board"),
-                     mark(result), grouped(result.boards_mislabelled()));
+                     simulated_mark(result.simulated()), grouped(result.boards_mislabelled()));
 }
 
 std::string conditions_of(const api::EnrollmentRecord& record) {
@@ -100,7 +96,7 @@ std::string render_enrollments(const api::EnrollmentsResult& result) {
   if (result.enrollments().empty()) return "No board is enrolled yet; see 'pufstation enroll'.\n";
   Table table({"Board", "State", "PUF", ">Delay", "Enrolled", ">Challenges left", "Conditions"});
   for (const api::EnrollmentRecord& record : result.enrollments()) {
-    table.add({record.serial() + mark(record), record.state(), record.puf(),
+    table.add({record.serial() + simulated_mark(record.simulated()), record.state(), record.puf(),
                count(record.has_delay(), record.delay()), record.enrolled_at(),
                grouped(record.challenges_left()), conditions_of(record)});
   }
@@ -111,7 +107,7 @@ std::string render_revoke(const api::RevokeResult& result) {
   if (result.revoked().empty()) return "They were revoked already.\n";
   std::string text;
   for (const auto& board : result.revoked())
-    text += fmt::format("Revoked {}{}.\n", board.serial(), mark(board));
+    text += fmt::format("Revoked {}{}.\n", board.serial(), simulated_mark(board.simulated()));
   return text;
 }
 
@@ -119,8 +115,8 @@ std::string render_history(const api::HistoryResult& result) {
   if (result.events().empty()) return "Nothing is on record.\n";
   Table table({"Time", "Board", "Action", "Outcome", ">Challenges", ">Distance", ""});
   for (const api::HistoryResult::Event& event : result.events()) {
-    table.add({event.at(), event.serial() + mark(event), event.action(), event.outcome(),
-               count(event.has_challenges(), event.challenges()),
+    table.add({event.at(), event.serial() + simulated_mark(event.simulated()), event.action(),
+               event.outcome(), count(event.has_challenges(), event.challenges()),
                figure(event.has_distance(), event.distance()), event.detail()});
   }
   return table.str() + (result.has_earlier() ? "There are earlier events; raise --last.\n" : "");

@@ -33,7 +33,7 @@ std::string rates_table(const api::AnalyzeEntropyResult& result) {
                    : figure(row.has_entropy_rate(), row.entropy_rate()),
                row.has_entropy_rate_interval() ? interval(row.entropy_rate_interval()) : "-",
                row.has_cloning_error()
-                   ? fmt::format("{} ({:.1f} to {:.1f})", percent(true, row.cloning_error()),
+                   ? fmt::format("{} ({:.1f} to {:.1f})", percent(row.cloning_error()),
                                  100 * cloning.low(), 100 * cloning.high())
                    : "-"});
   };
@@ -142,10 +142,11 @@ std::string render_plan(const api::PlanBoardsResult& result) {
   return fmt::format(
       "{}\n{}\nReal responses may need more: 'analyze convergence' shows how a stored run "
       "settles.\n",
-      paragraph(fmt::format(
-          "Simulated {}-bit symbols of independent bits, {:g} % of them ones, hold "
-          "{:.3f} bits. For a mean raw estimate within {:g} bits of that:",
-          result.symbol_bits(), 100 * result.ones(), result.true_bits(), result.bias())),
+      paragraph(
+          fmt::format("Simulated {}-bit symbols of independent bits, {:g} % of them ones, hold "
+                      "{:.3f} bits. For a mean raw estimate within {:g} bit{} of that:",
+                      result.symbol_bits(), 100 * result.ones(), result.true_bits(), result.bias(),
+                      result.bias() == 1 ? "" : "s")),
       table.str());
 }
 

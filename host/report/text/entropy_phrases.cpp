@@ -8,10 +8,6 @@ std::string entropy_name(std::uint32_t order, std::uint32_t bits_per_response) {
   return fmt::format("H({},{})", order, bits_per_response);
 }
 
-std::string percent(bool is_defined, double share) {
-  return is_defined ? fmt::format("{:.1f} %", 100 * share) : "-";
-}
-
 std::string cautions(const google::protobuf::RepeatedPtrField<std::string>& sentences) {
   std::string text = sentences.empty() ? "" : "\n";
   for (const std::string& sentence : sentences) text += paragraph(sentence);

@@ -7,8 +7,6 @@ namespace pufstation::report {
 
 // "H(10,1)".
 std::string entropy_name(std::uint32_t order, std::uint32_t bits_per_response);
-// "28.5 %", or "-" if it is not defined.
-std::string percent(bool is_defined, double share);
 // Each as a paragraph.
 std::string cautions(const google::protobuf::RepeatedPtrField<std::string>& sentences);
 // Broken at spaces to fit a terminal, and ended with a newline.

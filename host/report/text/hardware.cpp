@@ -9,8 +9,6 @@
 namespace pufstation::report {
 namespace {
 
-std::string_view mark(bool simulated) { return simulated ? " (simulated)" : ""; }
-
 std::string holdings(const api::BoardsResult::Board& board) {
   if (board.has_problem()) return "-";
   if (board.kind() == "model") return "any PUF";
@@ -23,7 +21,7 @@ std::string render_boards(const api::BoardsResult& result) {
   Table table({"Board", "Kind", "Port", "Image", "Holds"});
   std::string notes;
   for (const api::BoardsResult::Board& board : result.per_board()) {
-    table.add({board.serial(), fmt::format("{}{}", board.kind(), mark(board.simulated())),
+    table.add({board.serial(), fmt::format("{}{}", board.kind(), simulated_mark(board.simulated())),
                board.has_usb() ? board.usb().port() : "-", board.has_image() ? board.image() : "-",
                holdings(board)});
     if (board.has_problem()) notes += fmt::format("{}: {}\n", board.serial(), board.problem());
@@ -41,7 +39,7 @@ std::string render_boards(const api::BoardsResult& result) {
 std::string render_program(const api::ProgramResult& result) {
   Table table({"Board", "Reports image", "Load"});
   for (const api::ProgramResult::Board& board : result.per_board()) {
-    table.add({fmt::format("{}{}", board.serial(), mark(board.simulated())),
+    table.add({fmt::format("{}{}", board.serial(), simulated_mark(board.simulated())),
                board.has_image() ? board.image() : "-",
                board.confirmed() ? "confirmed" : "failed"});
   }
@@ -75,8 +73,9 @@ std::string render_selftest(const api::SelftestResult& result) {
   const bool in_full = result.boards() == 1;
   std::string text;
   for (const api::SelftestResult::Board& board : result.per_board()) {
-    text += fmt::format("{}{}: {}\n{}{}", board.serial(), mark(board.simulated()), board.verdict(),
-                        checks_of(board, in_full), in_full ? delays_of(board) : "");
+    text +=
+        fmt::format("{}{}: {}\n{}{}", board.serial(), simulated_mark(board.simulated()),
+                    board.verdict(), checks_of(board, in_full), in_full ? delays_of(board) : "");
   }
   return text;
 }
@@ -92,7 +91,7 @@ std::string render_calibrate(const api::CalibrateResult& result) {
     }
   }
   return fmt::format("{}Stored for image {}{}; later Arbiter runs in this database use it.\n",
-                     table.str(), result.image(), mark(result.simulated()));
+                     table.str(), result.image(), simulated_mark(result.simulated()));
 }
 
 const TextView kBoards(render_boards);

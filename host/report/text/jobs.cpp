@@ -67,7 +67,7 @@ std::string board_states(const google::protobuf::RepeatedPtrField<api::BoardStat
       ++unlisted;
       continue;
     }
-    table.add({board.serial() + (board.simulated() ? " (simulated)" : ""), board.state(),
+    table.add({board.serial() + simulated_mark(board.simulated()), board.state(),
                grouped(board.readouts()), grouped(board.damaged_frames()), grouped(board.retries()),
                grouped(board.timeouts()), grouped(board.overruns()), grouped(board.rejoins()),
                board.cause()});
@@ -75,7 +75,7 @@ std::string board_states(const google::protobuf::RepeatedPtrField<api::BoardStat
   std::string text = unlisted == boards.size() ? "" : table.str();
   if (unlisted != 0) {
     text += fmt::format("{}{} without errors; --json lists each.\n", counted(unlisted, "board"),
-                        boards[0].simulated() ? " (simulated)" : "");
+                        simulated_mark(boards[0].simulated()));
   }
   return text;
 }

@@ -4,15 +4,6 @@
 
 namespace pufstation::report {
 
-std::string grouped(std::uint64_t number) {
-  if (number < 1000) return std::to_string(number);
-  return fmt::format("{},{:03}", grouped(number / 1000), number % 1000);
-}
-
-std::string counted(std::uint64_t number, std::string_view noun) {
-  return fmt::format("{} {}{}", grouped(number), noun, number == 1 ? "" : "s");
-}
-
 std::string figure(bool is_defined, double value, int decimals) {
   return is_defined ? fmt::format("{:.{}f}", value, decimals) : "-";
 }
@@ -27,6 +18,8 @@ std::string duration(double seconds) {
   if (seconds < 7200) return fmt::format("{:.0f} min", seconds / 60);
   return fmt::format("{:.1f} h", seconds / 3600);
 }
+
+std::string simulated_mark(bool simulated) { return simulated ? " (simulated)" : ""; }
 
 std::string describe(const api::Provenance& provenance) {
   std::string text = fmt::format(
