@@ -4,6 +4,7 @@
 #include <set>
 
 #include "host/base/text.hpp"
+#include "host/base/wording.hpp"
 #include "host/store/coverage.hpp"
 
 namespace pufstation::daemon {
@@ -88,10 +89,10 @@ OpenRun open_run(const api::RunChoice& choice, Call& call) {
   for (const std::string& serial : choice.without()) opened.provenance.add_boards_left_out(serial);
   for (const std::string& serial : usable.left_out) opened.provenance.add_boards_left_out(serial);
   if (!opened.provenance.complete()) {
-    call.warn(
-        fmt::format("run '{}' is incomplete: using the first {} of {} challenges on {} boards{}{}",
-                    run.name, opened.challenges, run.challenges, opened.boards.size(),
-                    usable.left_out.empty() ? "" : ", without ", list_some(usable.left_out)));
+    call.warn(fmt::format("run '{}' is incomplete: using the first {} of {} challenges on {}{}{}",
+                          run.name, opened.challenges, run.challenges,
+                          counted(opened.boards.size(), "board"),
+                          usable.left_out.empty() ? "" : ", without ", list_some(usable.left_out)));
   }
   return opened;
 }

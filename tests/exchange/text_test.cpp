@@ -162,7 +162,7 @@ TEST(Files, ChallengesMayStandApart) {
   EXPECT_EQ(outcome(Files{challenges, {"responses.txt", "1\n0\n"}}), "01 10 | responses: 1 0");
   EXPECT_EQ(outcome(Files{challenges, {"resp", "1100\n0001\n"}}, {.rows = Axis::kBoards}),
             "01 10 | resp-1: 11 00 | resp-2: 00 01");
-  EXPECT_THAT(outcome(Files{challenges, {"resp", "1\n"}}), HasSubstr("1 responses for 2"));
+  EXPECT_THAT(outcome(Files{challenges, {"resp", "1\n"}}), HasSubstr("1 response for 2"));
   EXPECT_THAT(outcome(Files{challenges, {"resp", "1\n0\n1\n"}}), HasSubstr("more responses"));
 }
 

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <map>
 
+#include "host/base/wording.hpp"
 #include "host/exchange/names.hpp"
 
 namespace pufstation::exchange {
@@ -128,8 +129,9 @@ void Field::refuse(Cells row, const Line& line, std::size_t found) {
   }
   if (found > 0) {
     const bool hex = encoding_ == Encoding::kHex;
-    lines_.refuse(line, "the {} '{}' has {} bits, not {}; correct or remove the row{}", name_, text,
-                  found, bits_, hex ? or_else("leading zeros were left out", as_numbers) : "");
+    lines_.refuse(line, "the {} '{}' has {}, not {}; correct or remove the row{}", name_, text,
+                  counted(found, "bit"), bits_,
+                  hex ? or_else("leading zeros were left out", as_numbers) : "");
   }
   std::string advice;
   if (text.find("E+") != text.npos) {

@@ -1,6 +1,7 @@
 #include "host/exchange/text/table_reader.hpp"
 
 #include "host/base/csv_cell.hpp"
+#include "host/base/wording.hpp"
 #include "host/exchange/names.hpp"
 #include "host/exchange/text/table.hpp"
 
@@ -127,8 +128,9 @@ void read_successive(Table& table, Field& response, Collector& collector, bool o
   }
   for (const Series* series : filled) {
     if (series->size() >= collector.separate_challenges()) continue;
-    table.lines().file().refuse("it has {} responses for {} challenges; make the files agree",
-                                series->size(), collector.separate_challenges());
+    table.lines().file().refuse("it has {} for {}; make the files agree",
+                                counted(series->size(), "response"),
+                                counted(collector.separate_challenges(), "challenge"));
   }
 }
 
