@@ -3,8 +3,8 @@
 #include <algorithm>
 #include <thread>
 
+#include "host/base/subprocess.hpp"
 #include "host/base/text.hpp"
-#include "host/bringup/subprocess.hpp"
 
 namespace pufstation::bringup {
 namespace {

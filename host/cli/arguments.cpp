@@ -17,6 +17,8 @@ std::string with_absolute_path(const std::string& value, const api::Flag& option
   const std::string& prefix = options.path_prefix();
   const bool is_path = options.path() || !prefix.empty();
   if (!is_path || !value.starts_with(prefix) || value == prefix) return value;
+  if (value == prefix + "-")
+    throw BadInput("'-' is not a file here; name one, or /dev/stdin to read");
   return prefix + std::filesystem::absolute(value.substr(prefix.size())).string();
 }
 

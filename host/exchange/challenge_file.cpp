@@ -49,6 +49,15 @@ ChallengeList from_file(InputFile& file, const ReadOptions& options) {
   return from_array(*archive.open(names.size() == 1 ? names.front() : "challenges"), options);
 }
 
+// The width that the file has when nothing is expected of it; 0 if it cannot be read even so.
+std::size_t own_width(const std::filesystem::path& path) {
+  try {
+    return read_challenge_list(path, {.has_flags = false}).challenges.width();
+  } catch (const BadInput&) {
+    return 0;
+  }
+}
+
 }  // namespace
 
 ChallengeList read_challenge_list(const std::filesystem::path& path, const ReadOptions& options,
@@ -69,7 +78,13 @@ ChallengeList read_challenge_list(const std::filesystem::path& path, const ReadO
 BitMatrix read_challenges(const std::filesystem::path& path, std::size_t bits, const Warn& warn) {
   ReadOptions options{.challenge = {.bits = bits}, .has_flags = false};
   if (warn) options.warn = warn;
-  return read_challenge_list(path, options).challenges;
+  try {
+    return read_challenge_list(path, options).challenges;
+  } catch (const BadInput& refusal) {
+    const std::size_t own = own_width(path);
+    if (own == 0 || own == bits) throw;
+    throw BadInput("{0}, or give --bits {1}, which all its challenges have", refusal.what(), own);
+  }
 }
 
 }  // namespace pufstation::exchange

@@ -94,13 +94,17 @@ api::ReportResult result_of(const report::Findings& findings,
 
 api::ReportResult handle(const api::ReportRequest& request, Call& call) {
   check_subject(request);
+  if (request.out().ends_with(".pdf") || request.out().ends_with(".svg")) {
+    throw BadInput("--out is an HTML page; for figures as SVG and PDF, add --figures FOLDER");
+  }
   require_apart_from_database({request.out()}, call);
   exchange::StagedOutput output({request.out()}, request.force());
   const report::Findings findings =
       request.run().empty() ? examine_study(request.study(), call) : examine_runs(request, call);
 
   call.progress.begin("reports drawn", 1);
-  const std::vector<report::Drawing> drawings = report::draw(report::make_figures(findings));
+  const std::vector<report::Drawing> drawings =
+      report::draw(report::make_figures(findings), call.progress);
   call.progress.advance();
   write_all(output, {report::render_html(findings, drawings)});
   if (request.has_figures()) save_figures(drawings, request);

@@ -20,7 +20,6 @@ class NpyReader {
   const Shape& shape() const { return shape_; }
   std::uint64_t items() const { return items_; }
   bool holds_bytes() const { return kind_ == 'u' && item_bytes_ == 1; }
-  bool holds_single_bytes() const { return item_bytes_ == 1 && kind_ != 'S'; }
 
   // Each takes the next items.
   void read_raw(std::span<char> bytes);

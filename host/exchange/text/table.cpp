@@ -202,8 +202,9 @@ void Table::assign_bare_roles(Role wanted) {
         "with no header, the {} columns could be a challenge and its response, or one response; "
         "add {}, or else --rows challenges, rounds, boards or parts",
         count,
-        single_bits ? fmt::format("--challenge-bits {}", count - 1)
-                    : "--columns challenge,response");
+        single_bits  ? fmt::format("--challenge-bits {}", count - 1)
+        : count == 2 ? "--columns challenge,response"
+                     : "--columns with a name for each, as in board,challenge,response");
   }
   columns_of(Role::kChallenge) = range_of(0, challenge_columns);
   columns_of(Role::kResponse) = range_of(challenge_columns, count);

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "host/base/progress.hpp"
 #include "host/report/page/figure.hpp"
 
 namespace pufstation::report {
@@ -12,6 +13,6 @@ struct Drawing {
 };
 
 // Runs gnuplot once for all of them. Throws Failure if it is missing or fails.
-std::vector<Drawing> draw(std::vector<Figure> figures);
+std::vector<Drawing> draw(std::vector<Figure> figures, Progress& progress);
 
 }  // namespace pufstation::report
