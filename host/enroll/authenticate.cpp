@@ -120,6 +120,7 @@ class Authenticator {
 
   void compare(Tray& tray) {
     std::vector<BitMatrix> challenges;
+    challenges.reserve(tray.pairs.size());
     for (const store::Pairs& pairs : tray.pairs) challenges.push_back(pairs.challenges);
     const auto measured = tray.rack.measure(scheme_.settings, challenges, tray.tunings);
 

@@ -92,6 +92,7 @@ class Enrolled : public ::testing::Test {
 
   std::vector<link::Socket> sockets(const PufSpec& puf) {
     std::vector<link::Socket> all;
+    all.reserve(chips.size());
     for (const std::uint32_t chip : chips) {
       all.push_back({std::string(1, 'A' + all.size()), "model", [this, puf, chip] {
                        return std::make_unique<TappedWire>(

@@ -16,7 +16,7 @@ namespace {
 TEST(DistanceLaw, IsBinomialForIndependentBits) {
   const DistanceLaw law({.mean = 0.5}, 256);
   EXPECT_NEAR(law.at_most(1) / 0x1p-256, 257, 1e-7);
-  EXPECT_NEAR(law.more_than(253) / 0x1p-256, 1 + 256 + 256 * 255 / 2, 1e-5);
+  EXPECT_NEAR(law.more_than(253) / 0x1p-256, 1 + 256 + 256 * 255 / 2.0, 1e-5);
 }
 
 TEST(DistanceLaw, IsUniformAtACorrelationOfOneThird) {
