@@ -177,7 +177,7 @@ TEST(Models, MatchEveryPypufInstanceBitForBit) {
     for (std::size_t lane = 0; lane < challenges.rows(); ++lane) {
       text += ((responses >> lane) & 1) != 0 ? '1' : '0';
     }
-    EXPECT_EQ(text, instance["responses"]) << name;
+    EXPECT_EQ(text, instance["responses"].get<std::string>()) << name;
   }
 }
 

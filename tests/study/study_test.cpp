@@ -24,7 +24,8 @@ Population noise_free(const PufSpec& puf, std::size_t instances) {
 TEST(PaperTables, FlipCountsEqualPypufsExactly) {
   const auto paper = nlohmann::json::parse(std::ifstream("tests/data/pypuf/paper-instances.json"));
   const GroupedBases bases = paper_challenges(100'000);
-  EXPECT_EQ(to_bit_string(bases.front().row(0), kPaperBits), paper["first_challenge"]);
+  EXPECT_EQ(to_bit_string(bases.front().row(0), kPaperBits),
+            paper["first_challenge"].get<std::string>());
   ASSERT_EQ(paper["rows"].size(), 3);
   for (const nlohmann::json& row : paper["rows"]) {
     const PaperFamily& family =

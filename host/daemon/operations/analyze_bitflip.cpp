@@ -43,6 +43,7 @@ api::AnalyzeBitflipResult handle(const api::AnalyzeBitflipRequest& request, Call
   const PufSpec& puf = opened.run.settings.puf;
   const bitflip::PairIndex index = index_run(opened, call);
   std::vector<std::string> serials;
+  serials.reserve(opened.boards.size());
   for (const store::RunBoard& board : opened.boards) serials.push_back(board.serial);
 
   api::AnalyzeBitflipResult result;
