@@ -18,7 +18,8 @@ CREATE TABLE enrollment_schemes (
   response_bits  INTEGER NOT NULL,
   votes          INTEGER NOT NULL,
   delay          INTEGER NOT NULL,
-  settle_cycles  INTEGER NOT NULL
+  settle_cycles  INTEGER NOT NULL,
+  checksum       INTEGER NOT NULL
 ) STRICT;
 
 CREATE TABLE enrollments (
@@ -27,6 +28,7 @@ CREATE TABLE enrollments (
   state            INTEGER NOT NULL,  -- 0 active, 1 replaced, 2 revoked; it only ever rises
   signature        BLOB NOT NULL,     -- secret: the first responses of the chip's survey
   tuning           BLOB NOT NULL,     -- a signed byte for each Arbiter chain
+  checksum         INTEGER NOT NULL,  -- of the columns above, which are all that a look-up reads
   serial           TEXT NOT NULL,
   simulated        INTEGER NOT NULL,
   created_at       TEXT NOT NULL,
@@ -34,6 +36,7 @@ CREATE TABLE enrollments (
   ones             REAL NOT NULL,
   voted_error      REAL NOT NULL,
   error_clustering REAL NOT NULL,
+  figures_checksum INTEGER NOT NULL,  -- of the columns from simulated to here
   temperature      REAL,
   voltage          REAL
 ) STRICT;
@@ -51,18 +54,20 @@ CREATE TABLE enrollment_tags (
 CREATE TABLE enrollment_surveys (
   id        INTEGER PRIMARY KEY,
   scheme_id INTEGER NOT NULL REFERENCES enrollment_schemes,
-  responses BLOB NOT NULL  -- secret
+  responses BLOB NOT NULL,  -- secret
+  checksum  INTEGER NOT NULL
 ) STRICT;
 
 -- Challenge-response pairs, packed as in challenge_blocks and readout_blocks.
 CREATE TABLE enrollment_pairs (
-  id            INTEGER PRIMARY KEY,
-  enrollment_id INTEGER NOT NULL REFERENCES enrollments,
-  count         INTEGER NOT NULL,
-  spent         INTEGER NOT NULL,  -- this many leading pairs are used up; it only ever rises
-  checksum      INTEGER NOT NULL,
-  challenges    BLOB NOT NULL,     -- secret
-  responses     BLOB NOT NULL      -- secret
+  id             INTEGER PRIMARY KEY,
+  enrollment_id  INTEGER NOT NULL REFERENCES enrollments,
+  count          INTEGER NOT NULL,
+  spent          INTEGER NOT NULL,  -- this many leading pairs are used up; it only ever rises
+  spent_checksum INTEGER NOT NULL,  -- of the columns above
+  checksum       INTEGER NOT NULL,  -- of the columns below
+  challenges     BLOB NOT NULL,     -- secret
+  responses      BLOB NOT NULL      -- secret
 ) STRICT;
 CREATE INDEX enrollment_pairs_by_enrollment ON enrollment_pairs (enrollment_id);
 

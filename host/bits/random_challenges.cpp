@@ -25,8 +25,12 @@ class SeenWords {
 
   bool insert(ByteSpan row) {
     std::uint64_t word = 0;
-    std::memcpy(&word, row.data(), row.size());
-    word |= std::uint64_t{1} << 56;  // the 64th position is unused, so no word is an empty slot
+    if (row.size() <= sizeof word) {
+      std::memcpy(&word, row.data(), row.size());
+    } else {
+      word = std::hash<std::string_view>()({reinterpret_cast<const char*>(row.data()), row.size()});
+    }
+    word |= std::uint64_t{1} << 56;  // the 64th position: set, so that no word is an empty slot
     for (std::size_t at = scramble(word);; ++at) {
       std::uint64_t& slot = slots_[at & (slots_.size() - 1)];
       if (slot == word) return false;
@@ -42,53 +46,89 @@ class SeenWords {
   std::vector<std::uint64_t> slots_;
 };
 
-void draw(Random& random, BitMatrix& words, std::size_t index) {
-  random.fill(words.row(index));
-  clear_padding(words.row(index), words.width());
-}
+// Words padded to whole machine words, for comparing each new one with all earlier ones.
+class DistantWords {
+ public:
+  DistantWords(std::size_t bits, std::size_t distance)
+      : size_((bits + 63) / 64), distance_(distance) {}
 
-void draw_distinct(Random& random, BitMatrix& words) {
-  const std::size_t existing = std::size_t{1} << words.width();
-  SeenWords seen(std::min(words.rows(), existing));
-  for (std::size_t index = 0; index < words.rows(); ++index) {
-    if (index % existing == 0) seen.clear();
-    do {
-      draw(random, words, index);
-    } while (!seen.insert(words.row(index)));
+  void add(ByteSpan row) {
+    words_.resize(words_.size() + size_);
+    std::memcpy(&words_[words_.size() - size_], row.data(), row.size());
   }
-}
 
-bool is_far_from_earlier(const BitMatrix& words, std::size_t index, std::size_t distance) {
-  for (std::size_t earlier = 0; earlier < index; ++earlier) {
-    if (hamming_distance(words.row(earlier), words.row(index)) < distance) return false;
+  bool insert(ByteSpan row) {
+    add(row);
+    if (size_ == 1 ? last_is_apart<1>() : last_is_apart<0>()) return true;
+    words_.resize(words_.size() - size_);
+    return false;
   }
-  return true;
-}
 
-bool needs_comparing(std::size_t count, std::size_t bits, std::size_t distance) {
-  const auto words = static_cast<double>(count);
-  return words * (words - 1) / 2 * chance_closer_than(bits, distance) > kNegligibleChance;
-}
+ private:
+  template <std::size_t kKnownSize>
+  bool last_is_apart() const {
+    const std::size_t size = kKnownSize != 0 ? kKnownSize : size_;
+    const std::uint64_t* last = &words_[words_.size() - size];
+#pragma GCC unroll 4
+    for (const std::uint64_t* earlier = words_.data(); earlier != last; earlier += size) {
+      std::size_t distance = 0;
+      for (std::size_t at = 0; at < size; ++at) distance += std::popcount(earlier[at] ^ last[at]);
+      if (distance < distance_) return false;
+    }
+    return true;
+  }
 
-bool is_within_reach(std::size_t count, std::size_t bits, std::size_t distance) {
-  if (!needs_comparing(count, bits, distance)) return true;
-  const double far = 1 - chance_closer_than(bits, distance);
-  return count <= kMostCompared && std::pow(far, count - 1) >= kLeastAcceptance;
-}
+  std::size_t size_;
+  std::size_t distance_;
+  std::vector<std::uint64_t> words_;
+};
 
-void draw_apart(Random& random, BitMatrix& words, std::size_t distance, Progress& progress) {
-  progress.begin("spacing challenges", words.rows());
+// Draws each row again until it is admitted.
+template <class Admits>
+void draw_rows(BitMatrix& words, std::size_t distance, const RandomSource& fill, Admits admits) {
   for (std::size_t index = 0; index < words.rows(); ++index) {
     std::size_t attempts = 0;
     do {
-      if (++attempts > kMostAttempts) {
+      if (distance > 0 && ++attempts > kMostAttempts) {
         throw BadInput("only {} random challenges fit {} bits apart; lower --min-distance", index,
                        distance);
       }
-      draw(random, words, index);
-    } while (!is_far_from_earlier(words, index, distance));
-    progress.advance();
+      fill(words.row(index));
+      clear_padding(words.row(index), words.width());
+    } while (!admits(words.row(index)));
   }
+}
+
+void draw_distinct(BitMatrix& words, const BitMatrix& taken, std::size_t distance,
+                   const RandomSource& fill) {
+  const std::size_t existing = words.width() < 64 ? std::size_t{1} << words.width() : SIZE_MAX;
+  SeenWords seen(std::min(taken.rows() + words.rows(), existing));
+  std::size_t held = 0;
+  const auto admits = [&](ByteSpan row) {
+    if (!seen.insert(row)) return false;
+    if (++held % existing == 0 && distance == 0) seen.clear();
+    return true;
+  };
+  for (std::size_t row = 0; row < taken.rows(); ++row) admits(taken.row(row));
+  draw_rows(words, distance, fill, admits);
+}
+
+void draw_apart(BitMatrix& words, const BitMatrix& taken, std::size_t distance,
+                const RandomSource& fill, Progress& progress) {
+  progress.begin("spacing challenges", words.rows());
+  DistantWords earlier(words.width(), distance);
+  for (std::size_t row = 0; row < taken.rows(); ++row) earlier.add(taken.row(row));
+  draw_rows(words, distance, fill, [&](ByteSpan row) {
+    const bool is_apart = earlier.insert(row);
+    progress.advance(is_apart ? 1 : 0);
+    return is_apart;
+  });
+}
+
+bool is_within_reach(std::size_t count, std::size_t bits, std::size_t distance) {
+  if (!needs_comparing(bits, distance, pairs_to_compare(0, count))) return true;
+  const double far = 1 - chance_closer_than(bits, distance);
+  return count <= kMostCompared && std::pow(far, count - 1) >= kLeastAcceptance;
 }
 
 }  // namespace
@@ -105,6 +145,30 @@ double chance_closer_than(std::size_t bits, std::size_t distance) {
   return std::min(chance, 1.0);
 }
 
+double pairs_to_compare(std::size_t taken, std::size_t count) {
+  const auto words = static_cast<double>(count);
+  return words * (static_cast<double>(taken) + (words - 1) / 2);
+}
+
+bool needs_comparing(std::size_t bits, std::size_t distance, double pairs) {
+  return pairs * chance_closer_than(bits, distance) > kNegligibleChance;
+}
+
+BitMatrix draw_spaced(const BitMatrix& taken, std::size_t count, std::size_t distance,
+                      const RandomSource& fill, Progress& progress) {
+  BitMatrix words(count, taken.width());
+  const bool may_be_near =
+      needs_comparing(words.width(), distance, pairs_to_compare(taken.rows(), count));
+  if (may_be_near && distance > 1) {
+    draw_apart(words, taken, distance, fill, progress);
+  } else if (may_be_near || words.width() < 64) {
+    draw_distinct(words, taken, distance, fill);
+  } else {
+    draw_rows(words, distance, fill, [](ByteSpan) { return true; });
+  }
+  return words;
+}
+
 BitMatrix random_challenges(std::size_t count, std::size_t bits, std::size_t min_distance,
                             std::uint64_t seed, Progress& progress) {
   if (min_distance > bits || !is_within_reach(count, bits, min_distance)) {
@@ -116,15 +180,9 @@ BitMatrix random_challenges(std::size_t count, std::size_t bits, std::size_t min
         count, bits, min_distance, reachable);
   }
   Random random(seed);
-  BitMatrix words(count, bits);
-  if (needs_comparing(count, bits, min_distance)) {
-    draw_apart(random, words, min_distance, progress);
-  } else if (bits < 64) {
-    draw_distinct(random, words);
-  } else {
-    for (std::size_t index = 0; index < count; ++index) draw(random, words, index);
-  }
-  return words;
+  return draw_spaced(
+      BitMatrix(0, bits), count, min_distance,
+      [&](std::span<std::uint8_t> row) { random.fill(row); }, progress);
 }
 
 }  // namespace pufstation

@@ -1,1 +1,1 @@
-pufstation_room(enroll acquire store TBB::tbb)
+pufstation_room(enroll acquire store Boost::headers TBB::tbb)

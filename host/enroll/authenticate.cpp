@@ -106,9 +106,9 @@ class Authenticator {
         store::spend_pairs(database_, enrollment, puf(), plan.challenges);
     attempt.challenges_left = store::pairs_left(database_, enrollment.id);
     if (!pairs) {
-      return attempt.decide(
-          "unusable pairs",
-          "stored pairs that were damaged or used elsewhere have been dropped; try again");
+      return attempt.decide("unusable pairs",
+                            "too many of its pairs are damaged or were used elsewhere; merge in an "
+                            "intact copy, or 'enroll --replace'");
     }
     tray.pairs[board] = std::move(*pairs);
     attempt.challenges_used = plan.challenges;

@@ -24,12 +24,23 @@ struct Candidate {
   EnrollFinding& finding;
   std::optional<Enrollment> prior;  // of its serial
   std::vector<Sighting> sightings;  // of its chip, among those enrolled before this tray
-  Readouts readouts;                // of the survey, then of its secret challenges
+  Tuning tuning;
+  Readouts readouts;  // of the survey, then of its secret challenges
 };
 
 // Chips that differ by more than noise explains are two chips, however alike.
 bool is_beyond_noise(double distance, const store::ChipFigures& figures) {
   return distance > 3 * figures.voted_error + 0.001;
+}
+
+// Says which settings of an enrollment are not those that were asked for; empty if none.
+std::string kept_settings(const Settings& kept, const Settings& asked) {
+  std::string text;
+  if (kept.delays != asked.delays) text += fmt::format(" at delay {}", kept.delays.front());
+  if (kept.votes != asked.votes) text += fmt::format(" with --votes {}", kept.votes);
+  if (kept.settle_cycles != asked.settle_cycles)
+    text += fmt::format(" with --settle-cycles {}", kept.settle_cycles);
+  return text.empty() ? text : fmt::format("it is enrolled{}; --replace changes that", text);
 }
 
 class Enroller {
@@ -41,7 +52,8 @@ class Enroller {
         pairs_(pairs),
         database_(store::open_database(bench.database, store::Access::kWrite)),
         only_issuer_(lock_issuing(bench.database)),
-        scheme_{order.settings, identity.image_name(), identity.simulated} {
+        scheme_{order.settings, identity.image_name(), identity.simulated},
+        is_tunable_(identity.find(order.settings.puf.fabric)->tuning_range > 0) {
     if (order.use_best_delay) {
       scheme_.settings.delays = {store::default_delay(database_, scheme_.image, puf())};
     }
@@ -93,24 +105,19 @@ class Enroller {
  private:
   const PufSpec& puf() const { return scheme_.settings.puf; }
 
-  std::vector<Tuning> tunings(const Rack& rack, const store::Scheme& scheme) {
-    std::vector<Tuning> all;
-    for (std::size_t board = 0; board < rack.size(); ++board) {
-      all.push_back(current_tuning(database_, rack.socket(board).serial, scheme));
-    }
-    return all;
+  // The calibration that this board's chains have now.
+  Tuning current_tuning(std::string_view serial) {
+    if (!is_tunable_) return {};
+    Tuning tuning = store::find_tuning(database_, serial, scheme_.image);
+    tuning.resize(puf().chains);
+    return tuning;
   }
 
-  void recognise(Rack& rack, std::vector<Candidate>& tray, const Register& known) {
-    if (known.size() == 0) return;
-    const Settings& settings = known.scheme().settings;
-    const auto measured = rack.measure(settings, std::array{signature_challenges(settings.puf)},
-                                       tunings(rack, known.scheme()));
+  void recognise(Rack& rack, std::vector<Candidate>& tray, const Register& known) const {
+    const auto sightings =
+        known.recognise(rack, std::vector(tray.size(), true), order_.limits.duplicate_distance);
     for (std::size_t board = 0; board < tray.size(); ++board) {
-      if (measured[board].per_delay.empty()) continue;
-      const ByteSpan signature = measured[board].per_delay.front().rounds.front().bytes();
-      std::ranges::copy(known.within(signature, order_.limits.duplicate_distance),
-                        std::back_inserter(tray[board].sightings));
+      std::ranges::copy(sightings[board], std::back_inserter(tray[board].sightings));
     }
   }
 
@@ -133,7 +140,8 @@ class Enroller {
           "serial taken",
           "another chip is enrolled under its serial; see 'identify', or give --replace");
     } else {
-      finding.decide("already enrolled");
+      finding.decide("already enrolled",
+                     kept_settings(same_puf->scheme().settings, scheme_.settings));
       finding.enrolled = true;
       finding.challenges_left = store::pairs_left(database_, prior->id);
     }
@@ -153,7 +161,11 @@ class Enroller {
     }
     Settings settings = scheme_.settings;
     settings.rounds = kRounds;
-    const std::vector<Tuning> tuned = tunings(rack, scheme_);
+    std::vector<Tuning> tuned;
+    for (Candidate& candidate : tray) {
+      candidate.tuning = current_tuning(candidate.finding.serial);
+      tuned.push_back(candidate.tuning);
+    }
     rack.take_fingerprints(puf(), tuned);
     auto measured = rack.measure(settings, challenges, tuned);
     for (std::size_t board = 0; board < tray.size(); ++board) {
@@ -170,7 +182,11 @@ class Enroller {
     }
     finding.screening = screen(candidate.readouts);
     if (const std::optional<Defect> defect = first_defect(*finding.screening, order_.limits)) {
-      return finding.decide(defect->kind, defect->reason);
+      const std::string advice = puf().taps == 0
+                                     ? ""
+                                     : fmt::format("; delay {} may not suit it, see 'tune-delay'",
+                                                   scheme_.settings.delays.front());
+      return finding.decide(defect->kind, defect->reason + advice);
     }
     Responses survey = candidate.readouts.rounds.front();
     survey.reshape(survey_length(puf()), puf().response_bits);
@@ -180,8 +196,8 @@ class Enroller {
     if (refuse_duplicate(candidate, survey)) return;
 
     const std::int64_t id = admit(candidate, survey, secrets);
-    of_this_tray.add(id, signature);
-    registers_.front().add(id, signature);
+    of_this_tray.add(id, signature, candidate.tuning);
+    registers_.front().add(id, signature, candidate.tuning);
   }
 
   std::int64_t look_alike_id(const std::string& serial) const {
@@ -217,7 +233,7 @@ class Enroller {
                                 .simulated = scheme_.simulated,
                                 .created_at = store::now_utc(),
                                 .signature = signature_of(survey, puf()),
-                                .tuning = current_tuning(database_, finding.serial, scheme_),
+                                .tuning = candidate.tuning,
                                 .figures = finding.screening->figures,
                                 .conditions = order_.conditions};
     store::Pairs pairs{secrets, Responses(pairs_, puf().response_bits)};
@@ -241,6 +257,7 @@ class Enroller {
   store::Database database_;
   store::FileLock only_issuer_;
   store::Scheme scheme_;
+  bool is_tunable_;
   std::vector<Register> registers_;  // this scheme's, then the others that these boards can answer
 };
 

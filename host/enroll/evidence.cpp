@@ -1,6 +1,8 @@
 #include "host/enroll/evidence.hpp"
 
 #include <algorithm>
+#include <boost/math/distributions/chi_squared.hpp>
+#include <boost/math/distributions/normal.hpp>
 #include <cmath>
 
 #include "host/base/error.hpp"
@@ -16,10 +18,9 @@ constexpr std::size_t kMostPartners = 24;  // of one chip: more pairs tell littl
 constexpr double kOneSided95 = 1.645;
 
 // A variance estimated with `freedom` degrees of freedom, moved `deviations` standard errors up.
-// The chi-squared quantile is Wilson and Hilferty's.
 double variance_bound(double variance, double freedom, double deviations) {
-  const double ninth = 2 / (9 * freedom);
-  return variance / std::pow(1 - ninth - deviations * std::sqrt(ninth), 3);
+  const double tail = cdf(boost::math::normal(), -deviations);
+  return variance * freedom / quantile(boost::math::chi_squared(freedom), tail);
 }
 
 // Splits the variance of distances into a part between comparisons and a part between challenges.

@@ -3,7 +3,6 @@
 #include <algorithm>
 
 #include "host/enroll/register.hpp"
-#include "host/enroll/survey.hpp"
 #include "host/store/database.hpp"
 
 namespace pufstation::enroll {
@@ -11,6 +10,9 @@ namespace {
 
 using acquire::Rack;
 using store::Enrollment;
+
+// Where an unknown chip would match more often than this, a match names nobody.
+constexpr double kMostFalseMatchRate = 1e-3;
 
 // Looks boards up among the chips of one scheme.
 class Search {
@@ -21,50 +23,28 @@ class Search {
         plan_(plan_identification(load_evidence(database, scheme), known_.signature_bits(),
                                   known_.size())) {}
 
-  // An Arbiter chip answers as enrolled only under its own tuning. So the tuning of a board's
-  // serial is tried first, and then every other.
   void look_up(Rack& rack, const std::vector<Identification*>& boards) {
-    std::vector<Tuning> own(rack.size());
     std::vector<bool> wanted(rack.size());
     for (std::size_t board = 0; board < rack.size(); ++board) {
-      Identification& found = *boards[board];
-      wanted[board] =
-          found.note_state(rack, board) && can_answer(*rack.identity(board), known_.scheme());
-      if (!wanted[board]) continue;
-      if (!found.distance) found.plan = plan_;
-      const auto enrollment = store::current_enrollment(database_, found.serial, *found.simulated);
-      if (enrollment && enrollment->scheme_id == known_.scheme().id())
-        own[board] = enrollment->tuning;
+      wanted[board] = boards[board]->note_state(rack, board) &&
+                      can_answer(*rack.identity(board), known_.scheme());
     }
-    try_tunings(rack, boards, own, wanted);
-    for (const Tuning& tuning : known_.tunings()) {
-      std::vector<bool> left = wanted;
-      for (std::size_t board = 0; board < rack.size(); ++board) {
-        left[board] = wanted[board] && !boards[board]->match && own[board] != tuning;
-      }
-      try_tunings(rack, boards, std::vector(rack.size(), tuning), left);
+    const auto sightings = known_.recognise(rack, wanted, plan_.threshold());
+    for (std::size_t board = 0; board < rack.size(); ++board) {
+      if (boards[board]->note_state(rack, board) && wanted[board])
+        name(*boards[board], sightings[board]);
     }
   }
 
  private:
-  void try_tunings(Rack& rack, const std::vector<Identification*>& boards,
-                   const std::vector<Tuning>& tunings, const std::vector<bool>& wanted) {
-    if (std::ranges::count(wanted, true) == 0) return;
-    const Settings& settings = known_.scheme().settings;
-    std::vector<BitMatrix> challenges(rack.size(), signature_challenges(settings.puf));
-    for (std::size_t board = 0; board < rack.size(); ++board) {
-      if (!wanted[board]) challenges[board] = {};
-    }
-    const auto measured = rack.measure(settings, challenges, tunings);
-    for (std::size_t board = 0; board < rack.size(); ++board) {
-      if (!boards[board]->note_state(rack, board) || !wanted[board]) continue;
-      name(*boards[board], measured[board].per_delay.front().rounds.front().bytes());
-    }
-  }
-
   // The nearest active enrollment, or failing that the nearest revoked one.
-  void name(Identification& board, ByteSpan signature) {
-    for (const Sighting& sighting : known_.within(signature, plan_.threshold())) {
+  void name(Identification& board, const std::vector<Sighting>& sightings) {
+    if (!board.distance && !board.is_in_doubt) board.plan = plan_;
+    if (plan_.false_accept > kMostFalseMatchRate) {
+      board.is_in_doubt |= !sightings.empty();
+      return;
+    }
+    for (const Sighting& sighting : sightings) {
       const Enrollment chip = *store::find_enrollment(database_, sighting.enrollment_id);
       const bool is_active = chip.state == Enrollment::State::kActive;
       if (!is_active && board.distance) continue;
@@ -95,6 +75,11 @@ void conclude(std::vector<Identification>& boards) {
       continue;
     } else if (board.distance) {
       board.decide("revoked", board.reason);
+    } else if (board.is_in_doubt) {
+      board.decide(kCannotTell,
+                   fmt::format("it is near an enrolled chip, but any other would be too, with a "
+                               "chance of {:.2g}; enroll at another delay or with another PUF",
+                               board.plan->false_accept));
     } else if (board.plan) {
       board.decide("unknown", "it is none of the enrolled chips");
     } else {

@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <array>
 #include <cmath>
+#include <functional>
+#include <ranges>
 
 namespace pufstation::enroll {
 namespace {
@@ -20,11 +22,9 @@ constexpr double kLeastErrorClustering = 4;
 // The first number in [low, high) for which `holds`, or high. It holds for all later ones too.
 template <class Predicate>
 std::size_t first_where(std::size_t low, std::size_t high, Predicate holds) {
-  while (low < high) {
-    const std::size_t middle = (low + high) / 2;
-    holds(middle) ? high = middle : low = middle + 1;
-  }
-  return low;
+  const auto numbers = std::views::iota(low, high);
+  const auto first = std::ranges::partition_point(numbers, std::not_fn(holds));
+  return first == numbers.end() ? high : *first;
 }
 
 Plan plan_of_length(std::size_t challenges, std::size_t response_bits, const Spread& genuine,

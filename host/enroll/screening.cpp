@@ -35,20 +35,23 @@ Screening screen(const Readouts& readouts) {
 
 std::optional<Defect> first_defect(const Screening& screening, const Limits& limits) {
   const store::ChipFigures& figures = screening.figures;
+  std::optional<Defect> defect;
+  const auto add = [&](const char* kind, const std::string& reason) {
+    defect = defect ? Defect{defect->kind, defect->reason + "; " + reason} : Defect{kind, reason};
+  };
   if (screening.stuck_bits > limits.max_stuck_bits) {
-    return Defect{"stuck bits",
-                  fmt::format("{} of its response bits never changed; --max-stuck-bits is {}",
-                              screening.stuck_bits, limits.max_stuck_bits)};
+    add("stuck bits", fmt::format("{} of its response bits never changed (--max-stuck-bits is {})",
+                                  screening.stuck_bits, limits.max_stuck_bits));
   }
   if (std::abs(figures.ones - 0.5) > limits.max_bias) {
-    return Defect{"biased", fmt::format("its share of ones is {:.4f}; --max-bias allows 0.5 +- {}",
-                                        figures.ones, limits.max_bias)};
+    add("biased", fmt::format("its share of ones is {:.4f} (--max-bias allows 0.5 +- {})",
+                              figures.ones, limits.max_bias));
   }
   if (figures.voted_error > limits.max_voted_error) {
-    return Defect{"noisy", fmt::format("its voted error is {:.4f}; --max-voted-error is {}",
-                                       figures.voted_error, limits.max_voted_error)};
+    add("noisy", fmt::format("its voted error is {:.4f} (--max-voted-error is {})",
+                             figures.voted_error, limits.max_voted_error));
   }
-  return std::nullopt;
+  return defect;
 }
 
 }  // namespace pufstation::enroll

@@ -9,7 +9,7 @@ struct Limits {
   double max_voted_error = 0.05;
   std::size_t max_stuck_bits = 0;
   // A chip whose signature is nearer than this to an enrolled one counts as that chip.
-  double duplicate_distance = 0.2;
+  double duplicate_distance = store::kSameChipDistance;
 };
 
 struct Screening {
@@ -25,6 +25,7 @@ struct Defect {
   std::string reason;
 };
 
+// Its reason names every limit that is broken.
 std::optional<Defect> first_defect(const Screening& screening, const Limits& limits);
 
 }  // namespace pufstation::enroll

@@ -4,9 +4,7 @@
 
 #include "host/acquire/capability.hpp"
 #include "host/enroll/secret_challenges.hpp"
-#include "host/store/calibrations.hpp"
 #include "host/store/database.hpp"
-#include "proto/wire.hpp"
 
 namespace pufstation::enroll {
 
@@ -42,14 +40,6 @@ std::vector<store::Scheme> require_schemes(const Workbench& bench) {
 bool can_answer(const link::Identity& identity, const store::Scheme& scheme) {
   return identity.simulated == scheme.simulated && identity.image_name() == scheme.image &&
          acquire::why_unable(identity, scheme.settings).empty();
-}
-
-Tuning current_tuning(store::Database& database, std::string_view serial,
-                      const store::Scheme& scheme) {
-  if (scheme.settings.puf.fabric != wire::kFabricArbiter) return {};
-  Tuning tuning = store::find_tuning(database, serial, scheme.image);
-  tuning.resize(scheme.settings.puf.chains);
-  return tuning;
 }
 
 std::vector<BitMatrix> draw_for_boards(store::Database& database, const acquire::Rack& rack,

@@ -74,9 +74,6 @@ store::FileLock lock_issuing(const std::filesystem::path& database);
 std::vector<store::Scheme> require_schemes(const Workbench& bench);
 
 bool can_answer(const link::Identity& identity, const store::Scheme& scheme);
-// The calibration that this board's Arbiter chains have now; empty for other PUFs.
-Tuning current_tuning(store::Database& database, std::string_view serial,
-                      const store::Scheme& scheme);
 
 // For each board, `count` secret challenges that its serial has never been given. A board that is
 // not `wanted`, or has used up the PUF's challenges, gets none.

@@ -4,17 +4,16 @@
 
 #include "host/base/error.hpp"
 #include "host/store/enrollment_events.hpp"
-#include "host/store/enrollments.hpp"
+#include "host/store/enrollment_pairs.hpp"
 
 namespace pufstation::store {
 namespace {
 
 using State = Enrollment::State;
 
-constexpr double kSameChipDistance = 0.2;
-
 bool is_active_in(Database& database, std::int64_t enrollment_id) {
-  return database.integer("SELECT state = 0 FROM enrollments WHERE id = ?", enrollment_id) != 0;
+  const auto enrollment = find_enrollment(database, enrollment_id);
+  return enrollment && enrollment->state == State::kActive;
 }
 
 // A revocation is of a board. So it also ends an enrollment that `unaware` made without knowing of
@@ -47,26 +46,6 @@ void settle_rivalry(Database& target, Enrollment& theirs, const Database& source
     raise_state(target, ours->id, State::kReplaced);
   } else {
     theirs.state = State::kReplaced;
-  }
-}
-
-void copy_surveys(Database& target, Database& source) {
-  Statement insert(target.handle(), "INSERT OR IGNORE INTO enrollment_surveys VALUES (?, ?, ?)");
-  Statement rows = source.query("SELECT id, scheme_id, responses FROM enrollment_surveys");
-  while (rows.step()) insert.bind(rows.integer(0), rows.integer(1), rows.blob(2)).step();
-}
-
-void copy_pairs(Database& target, Database& source) {
-  Statement insert(
-      target.handle(),
-      "INSERT INTO enrollment_pairs VALUES (?, ?, ?, ?, ?, ?, ?) "
-      "ON CONFLICT (id) DO UPDATE SET spent = excluded.spent WHERE excluded.spent > spent");
-  Statement rows = source.query("SELECT * FROM enrollment_pairs");
-  while (rows.step()) {
-    insert
-        .bind(rows.integer(0), rows.integer(1), rows.integer(2), rows.integer(3), rows.integer(4),
-              rows.blob(5), rows.blob(6))
-        .step();
   }
 }
 
@@ -104,8 +83,10 @@ std::size_t merge_enrollments(Database& target, Database& source) {
     if (enrollment.state == State::kActive) settle_rivalry(target, enrollment, source);
     add_enrollment(target, enrollment);
   }
-  copy_surveys(target, source);
-  copy_pairs(target, source);
+  for_each_survey(source, [&](std::int64_t id, std::int64_t scheme_id, ByteSpan responses) {
+    save_survey(target, id, scheme_id, responses);
+  });
+  merge_pairs(target, source);
   copy_events(target, source);
   return theirs.size();
 }

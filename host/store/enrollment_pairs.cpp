@@ -1,9 +1,12 @@
 #include "host/store/enrollment_pairs.hpp"
 
-#include <xxhash.h>
-
 #include <algorithm>
+#include <set>
 #include <unordered_set>
+
+#include "host/base/error.hpp"
+#include "host/base/text.hpp"
+#include "host/store/checksum.hpp"
 
 namespace pufstation::store {
 namespace {
@@ -11,15 +14,61 @@ namespace {
 // Spending rewrites a row, so rows are kept short.
 constexpr std::size_t kMostRowBytes = 32'768;
 
-std::int64_t checksum(ByteSpan challenges, ByteSpan responses, std::size_t count) {
-  return static_cast<std::int64_t>(
-      XXH3_64bits_withSeed(responses.data(), responses.size(),
-                           XXH3_64bits_withSeed(challenges.data(), challenges.size(), count)));
+// The leading columns of a row.
+struct Tally {
+  std::int64_t id = 0;
+  std::int64_t enrollment_id = 0;
+  std::size_t count = 0;
+  std::size_t spent = 0;
+
+  static Tally of(const Statement& row) {
+    Tally tally;
+    row.read(tally.id, tally.enrollment_id, tally.count, tally.spent);
+    return tally;
+  }
+  std::int64_t checksum() const { return checksum_values(id, enrollment_id, count, spent); }
+};
+enum Column { kSpentChecksum = 4, kChecksum, kChallenges, kResponses, kAfterRow };
+
+bool is_tally_intact(const Statement& row) {
+  return row.integer(kSpentChecksum) == Tally::of(row).checksum();
 }
 
-// Of a row that starts with these columns: count, checksum, challenges, responses.
 bool is_intact(const Statement& row) {
-  return row.integer(1) == checksum(row.blob(2), row.blob(3), row.integer(0));
+  return is_tally_intact(row) &&
+         row.integer(kChecksum) == checksum_values(row.blob(kChallenges), row.blob(kResponses));
+}
+
+// How many pairs `row` has spent, given a sound tally of the same pairs. A damaged number is found
+// again from its checksum; failing that, any pair may have been sent.
+std::size_t known_spent(const Statement& row, Tally sound) {
+  if (is_tally_intact(row)) return Tally::of(row).spent;
+  sound.spent = 0;
+  while (sound.spent < sound.count && sound.checksum() != row.integer(kSpentChecksum))
+    ++sound.spent;
+  return sound.spent;
+}
+
+void write_row(Database& database, const Tally& tally, ByteSpan challenges, ByteSpan responses) {
+  database.execute("INSERT INTO enrollment_pairs VALUES (?, ?, ?, ?, ?, ?, ?, ?)", tally.id,
+                   tally.enrollment_id, tally.count, tally.spent, tally.checksum(),
+                   checksum_values(challenges, responses), challenges, responses);
+}
+
+// Our row is found by its id or, in case that is what is damaged, by its contents.
+void merge_intact_row(Database& target, const Statement& theirs) {
+  Tally tally = Tally::of(theirs);
+  Statement ours = target.query(
+      "SELECT * FROM enrollment_pairs WHERE id = ? OR (enrollment_id = ? AND checksum = ?)",
+      tally.id, tally.enrollment_id, theirs.integer(kChecksum));
+  if (ours.step()) {
+    const Tally held = Tally::of(ours);
+    if (is_intact(ours) && held.spent >= tally.spent) return;
+    tally.spent = std::max(tally.spent, known_spent(ours, tally));
+    ours.reset();
+    target.execute("DELETE FROM enrollment_pairs WHERE id = ?", held.id);
+  }
+  write_row(target, tally, theirs.blob(kChallenges), theirs.blob(kResponses));
 }
 
 // Two stations can draw the same short challenge for one board, and merge their databases later.
@@ -29,13 +78,14 @@ std::unordered_set<std::string> short_spent_challenges(Database& database, std::
   if (bits >= 64) return spent;
   const std::size_t size = bytes_for(bits);
   Statement rows = database.query(
-      "SELECT substr(challenges, 1, spent * ?) FROM enrollments AS e "
-      "JOIN enrollment_schemes AS s ON s.id = scheme_id JOIN enrollment_pairs ON enrollment_id = "
-      "e.id "
-      "WHERE serial = ? AND challenge_bits = ? AND spent > 0",
-      size, serial, bits);
+      "SELECT p.* FROM enrollments AS e JOIN enrollment_schemes AS s ON s.id = scheme_id "
+      "JOIN enrollment_pairs AS p ON enrollment_id = e.id WHERE serial = ? AND challenge_bits = ?",
+      serial, bits);
   while (rows.step()) {
-    for (ByteSpan left = rows.blob(0); left.size() >= size; left = left.subspan(size)) {
+    ByteSpan left = rows.blob(kChallenges);
+    if (is_tally_intact(rows))
+      left = left.first(std::min(left.size(), Tally::of(rows).spent * size));
+    for (; left.size() >= size; left = left.subspan(size)) {
       spent.emplace(left.begin(), left.begin() + size);
     }
   }
@@ -51,16 +101,23 @@ void add_pairs(Database& database, std::int64_t enrollment_id, const Pairs& pair
     const ByteSpan challenges = pairs.challenges.bytes(first, count);
     Responses part(count, pairs.responses.width());
     part.copy_from(pairs.responses.bytes(), first, 0, count);
-    const ByteSpan responses = part.bytes();
-    database.execute("INSERT INTO enrollment_pairs VALUES (?, ?, ?, 0, ?, ?, ?)", random_id(),
-                     enrollment_id, count, checksum(challenges, responses, count), challenges,
-                     responses);
+    write_row(database, {random_id(), enrollment_id, count}, challenges, part.bytes());
   }
 }
 
 std::uint64_t pairs_left(Database& database, std::int64_t enrollment_id) {
-  return database.integer("SELECT sum(count - spent) FROM enrollment_pairs WHERE enrollment_id = ?",
-                          enrollment_id);
+  Statement rows = database.query(
+      "SELECT id, enrollment_id, count, spent, spent_checksum FROM enrollment_pairs "
+      "WHERE enrollment_id = ?",
+      enrollment_id);
+  std::uint64_t left = 0;
+  while (rows.step()) {
+    if (!is_tally_intact(rows))
+      fail_as_damaged(database, "the count of a board's spent challenges");
+    const Tally tally = Tally::of(rows);
+    left += tally.count - tally.spent;
+  }
+  return left;
 }
 
 std::optional<Pairs> spend_pairs(Database& database, const Enrollment& enrollment,
@@ -69,23 +126,25 @@ std::optional<Pairs> spend_pairs(Database& database, const Enrollment& enrollmen
   const std::size_t size = pairs.challenges.row_bytes();
   std::unordered_set<std::string> used =
       short_spent_challenges(database, enrollment.serial, puf.challenge_bits);
+  Statement rows = database.query(
+      "SELECT * FROM enrollment_pairs WHERE enrollment_id = ? AND spent < count ORDER BY id",
+      enrollment.id);
+  std::vector<Tally> raised;
   while (pairs.challenges.rows() < count) {
-    Statement row = database.query(
-        "SELECT count, checksum, challenges, responses, id, spent FROM enrollment_pairs "
-        "WHERE enrollment_id = ? AND spent < count ORDER BY id LIMIT 1",
-        enrollment.id);
-    if (!row.step()) return std::nullopt;
-    const std::int64_t id = row.integer(4);
-    const std::size_t end = row.integer(0);
-    std::size_t next = is_intact(row) ? row.integer(5) : end;
-    for (; next < end && pairs.challenges.rows() < count; ++next) {
-      const ByteSpan challenge = row.blob(2).subspan(next * size, size);
+    if (!rows.step()) return std::nullopt;
+    if (!is_intact(rows)) continue;
+    Tally& tally = raised.emplace_back(Tally::of(rows));
+    for (; tally.spent < tally.count && pairs.challenges.rows() < count; ++tally.spent) {
+      const ByteSpan challenge = rows.blob(kChallenges).subspan(tally.spent * size, size);
       if (!used.emplace(challenge.begin(), challenge.end()).second) continue;
-      pairs.responses.copy_from(row.blob(3), next, pairs.challenges.rows(), 1);
+      pairs.responses.copy_from(rows.blob(kResponses), tally.spent, pairs.challenges.rows(), 1);
       pairs.challenges.append(challenge);
     }
-    row.reset();
-    database.execute("UPDATE enrollment_pairs SET spent = ? WHERE id = ?", std::min(next, end), id);
+  }
+  rows.reset();
+  for (const Tally& tally : raised) {
+    database.execute("UPDATE enrollment_pairs SET spent = ?, spent_checksum = ? WHERE id = ?",
+                     tally.spent, tally.checksum(), tally.id);
   }
   return pairs;
 }
@@ -105,16 +164,26 @@ void append_issued_challenges(Database& database, std::string_view serial, BitMa
 
 std::vector<std::string> serials_with_damaged_pairs(Database& database) {
   Statement rows = database.query(
-      "SELECT count, checksum, challenges, responses, serial FROM enrollments AS e "
-      "JOIN enrollment_pairs ON enrollment_id = e.id WHERE state = 0 AND spent < count ORDER BY "
-      "serial");
-  std::vector<std::string> serials;
+      "SELECT p.*, coalesce(serial, 'an unknown board') FROM enrollment_pairs AS p "
+      "LEFT JOIN enrollments AS e ON e.id = enrollment_id WHERE coalesce(state, 0) = 0");
+  std::set<std::string> serials;
   while (rows.step()) {
-    if (!is_intact(rows) && (serials.empty() || serials.back() != rows.text(4))) {
-      serials.push_back(rows.text(4));
-    }
+    if (!is_intact(rows)) serials.insert(rows.text(kAfterRow));
   }
-  return serials;
+  return {serials.begin(), serials.end()};
+}
+
+void merge_pairs(Database& target, Database& source) {
+  if (const auto serials = serials_with_damaged_pairs(source); !serials.empty()) {
+    throw Failure(
+        "{} has damaged pairs of {}; nothing was merged, so first merge an intact copy into it, "
+        "or 'enroll --replace' there",
+        source.path().string(), list_some(serials));
+  }
+  // What is still damaged belongs to an enrollment that has ended, and is left behind.
+  for (Statement rows = source.query("SELECT * FROM enrollment_pairs"); rows.step();) {
+    if (is_intact(rows)) merge_intact_row(target, rows);
+  }
 }
 
 }  // namespace pufstation::store

@@ -11,17 +11,22 @@ struct Pairs {
 };
 
 void add_pairs(Database& database, std::int64_t enrollment_id, const Pairs& pairs);
+// Throws Failure if the count of spent pairs is damaged.
 std::uint64_t pairs_left(Database& database, std::int64_t enrollment_id);
 
 // Marks `count` unspent pairs as spent and returns them. Commit before sending one to a board.
-// Damaged pairs are marked too, and skipped; if too few others remain, nothing is returned.
+// Damaged pairs are skipped; if too few others remain, nothing is marked or returned.
 std::optional<Pairs> spend_pairs(Database& database, const Enrollment& enrollment,
                                  const PufSpec& puf, std::size_t count);
 
 // Appends every challenge of that length that this serial was ever given, spent or not.
 void append_issued_challenges(Database& database, std::string_view serial, BitMatrix& challenges);
 
-// The serials of active enrollments with unspent pairs that fail their checksum.
+// The serials of active enrollments with pairs that fail a checksum.
 std::vector<std::string> serials_with_damaged_pairs(Database& database);
+
+// Adds the pairs that `target` lacks, and mends its damaged ones. What is spent in either stays so.
+// Throws Failure if an active enrollment of `source` has damaged pairs.
+void merge_pairs(Database& target, Database& source);
 
 }  // namespace pufstation::store

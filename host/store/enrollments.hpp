@@ -6,8 +6,12 @@
 #include "host/bits/responses.hpp"
 #include "host/store/sqlite.hpp"
 
-// The functions that write expect the caller to hold a Transaction.
+// The functions that write expect the caller to hold a Transaction. Those that read throw Failure
+// at a row that fails its checksum.
 namespace pufstation::store {
+
+// Signatures that are no further apart than this are taken for one chip's.
+inline constexpr double kSameChipDistance = 0.2;
 
 // What enrollments must share for their responses to be comparable.
 struct Scheme {
@@ -74,5 +78,12 @@ void save_survey(Database& database, std::int64_t id, std::int64_t scheme_id, By
 void delete_survey(Database& database, std::int64_t id);
 // A random sample of the surveys of active enrollments and of refused look-alikes.
 std::vector<Bytes> sample_surveys(Database& database, const Scheme& scheme, std::size_t most);
+void for_each_survey(
+    Database& database,
+    const std::function<void(std::int64_t id, std::int64_t scheme_id, ByteSpan responses)>& visit);
+
+// The first damage among the schemes, among the enrollments and among the surveys.
+std::vector<std::string> check_enrollment_records(Database& database);
+[[noreturn]] void fail_as_damaged(const Database& database, std::string_view what);
 
 }  // namespace pufstation::store

@@ -6,6 +6,7 @@ from functools import partial
 from pathlib import Path
 
 import numpy as np
+from checksums import checksum_values
 from harness import cpu_seconds, print_table, pufstation, scratch
 
 FLEET = "--boards model:218"
@@ -28,9 +29,15 @@ def add_made_up_chips(database: Path) -> None:
             "WITH RECURSIVE n(i) AS (SELECT (SELECT count(*) + 1 FROM enrollments) "
             "UNION ALL SELECT i + 1 FROM n WHERE i < ?) "
             "INSERT INTO enrollments SELECT random(), scheme_id, 0, randomblob(128), tuning, "
-            "'MADE-UP-' || i, simulated, created_at, measured_bits, ones, voted_error, "
-            "error_clustering, temperature, voltage FROM n, (SELECT * FROM enrollments LIMIT 1)",
+            "0, 'MADE-UP-' || i, simulated, created_at, measured_bits, ones, voted_error, "
+            "error_clustering, figures_checksum, temperature, voltage "
+            "FROM n, (SELECT * FROM enrollments LIMIT 1)",
             (CHIPS,),
+        )
+        connection.create_function("checksum_values", -1, checksum_values)
+        connection.execute(
+            "UPDATE enrollments "
+            "SET checksum = checksum_values(id, scheme_id, state, signature, tuning)"
         )
 
 

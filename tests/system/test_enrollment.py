@@ -205,10 +205,12 @@ def test_merge_takes_one_chip_twice_but_not_two_chips_for_one(station):
 
 
 def test_a_short_challenge_spent_under_another_row_is_not_used_again(station):
-    station.run("enroll --boards model:1 --puf ro --challenges random:1000")
+    for _ in range(2):
+        station.run("enroll --boards model:1 --puf ro --challenges random:1000 --replace")
     station.sql(
-        "INSERT INTO enrollment_pairs SELECT 1, enrollment_id, count, count, checksum, challenges, "
-        "responses FROM enrollment_pairs"
+        "INSERT INTO enrollment_pairs SELECT 1, old.id, count, count, 0, p.checksum, challenges, "
+        "responses FROM enrollment_pairs AS p, enrollments AS old "
+        "WHERE old.state = 1 AND enrollment_id != old.id"
     )
     assert column(station.json("authenticate --boards model:1", status=1), "challenges_used") == [0]
 
@@ -219,6 +221,100 @@ def test_damaged_pairs_are_found_and_accuse_nobody(station):
     assert station.json("check", status=1)["damaged_enrollments"] == ["SIM-0001"]
     attempt = station.json("authenticate --boards model:1", status=1)
     assert column(attempt, "verdict") == ["unusable pairs"]
+
+
+@pytest.mark.parametrize(
+    "damage",
+    ["responses = zeroblob(length(responses))", "spent = 0", "spent = count", "id = ~id"],
+)
+def test_damaged_pairs_do_not_spread_and_a_copy_mends_them(station, damage):
+    station.run(f"enroll --boards model:1 {SMALL}")
+    good = copy_of(station, "good")
+    station.run("authenticate --boards model:1")
+    left = challenges_left(station)
+    station.sql(f"UPDATE enrollment_pairs SET {damage}")
+    assert station.json("check", status=1)["damaged_enrollments"] == ["SIM-0001"]
+    assert "damaged" in station.run("authenticate --boards model:1", status=1).stderr
+    assert "damaged" in good.run("merge", station.database, status=1).stderr
+    assert challenges_left(good) == [60]
+
+    station.run("merge", good.database)
+    station.run("check")
+    assert challenges_left(station) == left
+    station.run("authenticate --boards model:1")
+
+
+@pytest.mark.parametrize(
+    ("damage", "command"),
+    [
+        ("enrollments SET state = 0", "authenticate"),
+        ("enrollments SET state = 1", "identify"),
+        ("enrollments SET signature = randomblob(128)", "identify"),
+        ("enrollments SET voted_error = 0.2", "authenticate"),
+        ("enrollment_surveys SET responses = randomblob(length(responses))", "authenticate"),
+        ("enrollment_schemes SET response_bits = 0", "authenticate"),
+        ("enrollment_schemes SET response_bits = 0", "identify"),
+    ],
+)
+def test_a_damaged_record_is_reported_and_never_used(station, damage, command):
+    station.run(f"enroll --boards model:2 {SMALL}")
+    station.run("revoke SIM-0002")
+    good = copy_of(station, "good")
+    station.sql(f"UPDATE {damage}")
+    for done in (
+        station.run(f"{command} --boards model:2", status=1),
+        station.run("check", status=1),
+        good.run("merge", station.database, status=1),
+    ):
+        assert "is damaged; restore a copy" in done.stderr
+
+
+# With 30 boards there are more tunings than steps of single chains, so chains are measured alone.
+@pytest.mark.parametrize("boards", [3, 30])
+def test_a_calibrated_chip_does_not_enroll_again_under_a_new_serial(station, boards):
+    fleet = f"--boards model:{boards} --skew 3"
+    enroll = f"enroll {fleet} --puf arbiter --xor 4 --challenges random:1000"
+    station.run(f"calibrate {fleet} --xor 4")
+    serials = column(station.json(enroll), "serial")
+    station.sql("DELETE FROM tunings")
+    station.sql("UPDATE enrollments SET serial = 'old-' || serial")
+    assert column(station.json(f"identify {fleet}"), "match") == [f"old-{s}" for s in serials]
+    station.run("revoke old-SIM-0002")
+    assert column(station.json(enroll, status=1), "verdict") == ["duplicate"] * boards
+
+
+def test_calibrating_an_enrolled_chip_does_not_make_it_another(station):
+    fleet = "--boards model:3 --skew 3"
+    enroll = f"enroll {fleet} --puf arbiter --xor 4 --challenges random:1000"
+    station.run(enroll)
+    station.run(f"calibrate {fleet} --xor 4")
+    assert column(station.json(enroll), "verdict") == ["already enrolled"] * 3
+
+
+def test_chips_that_answer_alike_are_not_named(station):
+    done = station.run("enroll --boards model:1 --puf hbn --challenges random:30 --delays 2")
+    assert "another chip would pass" in done.stderr
+    found = station.json("identify --boards model:3 --fleet-seed 3", status=1)
+    assert column(found, "match") == [None] * 3
+    assert column(found, "verdict") == ["cannot tell"] * 3
+
+
+def test_the_warning_counts_the_attempts_that_are_left(station):
+    station.run("enroll --boards model:1 --puf hbn --challenges random:20")
+    assert (
+        "enough for 2 attempts; run 'top-up'" in station.run("authenticate --boards model:1").stderr
+    )
+    station.run("authenticate --boards model:1")
+    assert "run 'enroll --replace'" in station.run("authenticate --boards model:1").stderr
+
+
+def test_reasons_name_the_delay(station):
+    enroll = f"enroll --boards model:1 {SMALL}"
+    station.run(enroll)
+    (kept,) = column(station.json(f"{enroll} --delays 9"), "reason")
+    assert kept == "it is enrolled at delay 8; --replace changes that"
+    (late,) = column(station.json(f"{enroll} --delays 18 --replace", status=1), "reason")
+    assert "voted error" in late and "delay 18" in late
 
 
 def test_secrets_stay_in_their_tables(station):

@@ -2,8 +2,10 @@
 
 #include <charconv>
 #include <cmath>
+#include <map>
 
 #include "host/base/text.hpp"
+#include "host/base/wording.hpp"
 #include "host/daemon/enrollment_choice.hpp"
 #include "host/daemon/operation.hpp"
 #include "proto/enrollment.pb.h"
@@ -76,16 +78,22 @@ void fill(const enroll::Attempt& attempt, api::AuthenticateResult::Board& board)
 }
 
 void warn_of_few_challenges(const api::AuthenticateResult& result, Call& call) {
-  std::vector<std::string> serials;
+  std::map<std::uint64_t, std::vector<std::string>> by_attempts_left;
   for (const api::AuthenticateResult::Board& board : result.per_board()) {
-    if (board.challenges_used() > 0 && board.attempts_left() <= kFewAttempts)
-      serials.push_back(board.serial());
+    if (board.challenges_used() > 0 && board.attempts_left() <= kFewAttempts) {
+      by_attempts_left[board.attempts_left()].push_back(board.serial());
+    }
   }
-  if (serials.empty()) return;
-  call.warn(
-      fmt::format("few challenges are left for {}, enough for at most {} attempts; run 'top-up', "
-                  "which takes one",
-                  list_some(serials), kFewAttempts));
+  for (const auto& [attempts, serials] : by_attempts_left) {
+    call.warn(
+        attempts == 0
+            ? fmt::format("too few challenges are left for {} to make another attempt or a top-up; "
+                          "run 'enroll --replace' with more --challenges",
+                          list_some(serials))
+            : fmt::format(
+                  "few challenges are left for {}, enough for {}; run 'top-up', which takes one",
+                  list_some(serials), counted(attempts, "attempt")));
+  }
 }
 
 api::AuthenticateResult carry_out(const api::BoardChoice& boards,

@@ -45,11 +45,14 @@ void add_findings(const store::Run& run, const store::RunCheck& check, bool drop
 void check_enrollments(store::Database& database, api::CheckResult& result, Call& call) {
   const std::vector<std::string> serials = store::serials_with_damaged_pairs(database);
   for (const std::string& serial : serials) result.add_damaged_enrollments(serial);
-  if (serials.empty() || !result.ok()) return;
+  const std::vector<std::string> errors = store::check_enrollment_records(database);
+  for (const std::string& error : errors) result.add_file_errors(printable(error));
+  if ((serials.empty() && errors.empty()) || !result.ok()) return;
   result.set_ok(false);
-  call.fail(
-      fmt::format("the enrolled pairs of {} are damaged; restore a copy, or 'enroll --replace'",
-                  list_some(serials)));
+  call.fail(errors.empty() ? fmt::format("the enrolled pairs of {} are damaged; merge in an intact "
+                                         "copy, or 'enroll --replace'",
+                                         list_some(serials))
+                           : printable(errors.front()));
 }
 
 // Blocks cannot be judged by a damaged record, so its run is reported and left alone.

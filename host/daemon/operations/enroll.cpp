@@ -64,8 +64,8 @@ void add_boards(const std::vector<enroll::EnrollFinding>& findings, api::EnrollR
 void add_outlook(const enroll::Plan& plan, api::EnrollResult& result, Call& call) {
   if (!plan.meets_targets) {
     return call.warn(
-        fmt::format("not every board can be authenticated at the default rates: one reaches a "
-                    "false-accept rate of only {:.2g}",
+        fmt::format("'authenticate' will refuse some boards at the default rates, as another chip "
+                    "would pass for one with a chance of {:.2g}; use another PUF or delay",
                     plan.false_accept));
   }
   result.set_challenges_per_attempt(plan.challenges);

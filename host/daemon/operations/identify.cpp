@@ -11,12 +11,13 @@ api::IdentifyResult handle(const api::IdentifyRequest& request, Call& call) {
   enroll::Workbench bench = open_workbench(request.boards(), call);
   const std::vector<enroll::Identification> boards = enroll::identify(bench);
   api::IdentifyResult result;
-  std::vector<const enroll::Finding*> silent;
+  std::vector<const enroll::Finding*> failed;
   double doubt = 0;
   for (const enroll::Identification& found : boards) {
     api::IdentifyResult::Board& board = *result.add_per_board();
     copy_finding(found, board);
-    if (found.verdict == enroll::kNoAnswer) silent.push_back(&found);
+    if (found.verdict == enroll::kNoAnswer || found.verdict == enroll::kCannotTell)
+      failed.push_back(&found);
     if (found.distance) board.set_distance(*found.distance);
     if (found.plan) {
       board.set_threshold(found.plan->threshold());
@@ -35,7 +36,7 @@ api::IdentifyResult handle(const api::IdentifyRequest& request, Call& call) {
                     "of up to {:.2g}",
                     doubt));
   }
-  fail_for(silent, boards.size(), "measured", call);
+  fail_for(failed, boards.size(), "identified", call);
   return result;
 }
 
