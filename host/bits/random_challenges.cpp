@@ -65,8 +65,9 @@ class DistantWords {
   }
 
  private:
+  // Inlined into the drawing loop, this runs slower.
   template <std::size_t kKnownSize>
-  bool last_is_apart() const {
+  [[gnu::noinline]] bool last_is_apart() const {
     const std::size_t size = kKnownSize != 0 ? kKnownSize : size_;
     const std::uint64_t* last = &words_[words_.size() - size];
 #pragma GCC unroll 4
