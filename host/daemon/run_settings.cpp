@@ -33,7 +33,8 @@ bool is_same_puf(api::PufChoice choice, const PufSpec& puf) {
 
 store::Run plan_run(const api::CollectRequest& request) {
   const api::BoardChoice& boards = request.boards();
-  store::Run run{.name = request.run(), .seed = choose_seed(request)};
+  store::Run run{.name = request.run()};
+  run.seed = choose_seed(request);
   const PufSpec puf = choose_puf(request.puf());
   run.settings = {.puf = puf,
                   .votes = request.votes(),
