@@ -17,12 +17,14 @@ function(pufstation_verilate top)
     OUTPUT ${folder}/all.cpp ${folder}/V${top}.h
     COMMAND rm -rf ${folder}
     COMMAND ${VERILATOR_BIN} --cc -O3 --x-assign fast --x-initial fast --top-module ${top}
-            --Mdir ${folder} -I${rtl} -F ${rtl}/station.f ${CMAKE_CURRENT_SOURCE_DIR}/${top}.sv
+            --Mdir ${folder} -I${rtl} -F ${rtl}/station.f ${top}.sv
     COMMAND cat ${folder}/V${top}*.cpp > ${folder}/all.cpp
     DEPENDS ${sources} ${top}.sv
+    WORKING_DIRECTORY ${CMAKE_CURRENT_SOURCE_DIR}
     COMMENT "Verilating ${top}")
   add_library(${top}_rtl STATIC ${folder}/all.cpp)
   target_include_directories(${top}_rtl SYSTEM PUBLIC ${folder})
+  target_compile_options(${top}_rtl PRIVATE -fmacro-prefix-map=${folder}=${top})
   # Wide loads of words that were just stored one by one stall the processor.
   target_compile_options(${top}_rtl PUBLIC -fno-tree-vectorize)
   target_link_libraries(${top}_rtl PUBLIC verilator_runtime)

@@ -19,7 +19,7 @@ class Shape:
     simd: str = "avx512"
 
 
-# Each holds about 10^9 response bits, except where one-bit responses make that 10^8 readouts.
+# Each holds about 10^9 response bits; the last a quarter of that.
 SHAPES = [
     Shape("218 boards, 256 bits", "model:218 --puf hbn --challenges random:10240"),
     Shape("the same, AVX2", "model:218 --puf hbn --challenges random:10240", "avx2"),
@@ -79,7 +79,8 @@ def large() -> None:
     for shape in SHAPES:
         env = {"PUFSTATION_SIMD": shape.simd}
         with scratch() as folder:
-            collect = pufstation(f"collect --run a --votes 1 --boards {shape.flags}", folder, 1, env)
+            flags = f"--run a --votes 1 --boards {shape.flags}"
+            collect = pufstation(f"collect {flags}", folder, 1, env)
             timings = [collect, *(pufstation(command, folder, 1, env) for command in COMMANDS)]
         gigabits = collect.result["readouts"] * collect.result["response_bits"] / 1e9
         rows.append([shape.name, *(f"{timing.cpu_seconds / gigabits:.2f}" for timing in timings)])

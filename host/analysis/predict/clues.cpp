@@ -118,10 +118,11 @@ void Clues::at(std::size_t challenge, Eigen::MatrixXf& clues, Eigen::VectorXf& t
   clues.col(kBlendOfOthers) = Eigen::MatrixXf(blend_ * now).reshaped();
 
   const Eigen::MatrixXf everyone = Eigen::MatrixXf::Ones(now.rows(), now.cols());
-  const Eigen::MatrixXf before = signs_at(std::max<std::size_t>(nearest_[challenge], 1) - 1);
   clues.col(kFleetBias) = bias_among_alike(now, everyone).reshaped();
-  clues.col(kAmongThoseWhoAgreed) = bias_among_alike(now, near).reshaped();
-  clues.col(kAmongThoseWhoAgreedBefore) = bias_among_alike(now, before).reshaped();
+  for (std::size_t back = 0; back < kAgreements; ++back) {
+    const std::size_t earlier = std::max(nearest_[challenge], back) - back;
+    clues.col(kAmongThoseWhoAgreed + back) = bias_among_alike(now, signs_at(earlier)).reshaped();
+  }
 }
 
 }  // namespace pufstation::predict

@@ -7,6 +7,8 @@
 
 namespace pufstation::predict {
 
+inline constexpr int kAgreements = 4;
+
 // What an attacker knows about one bit of a chip's next response. Each is positive for a likely 1.
 enum Clue : int {
   // From the chip's own earlier responses.
@@ -17,9 +19,10 @@ enum Clue : int {
   // From the other chips' responses to the same challenge.
   kFleetBias,
   // From both.
-  kAmongThoseWhoAgreed,  // the fleet's bias among chips that matched it at the nearest challenge
-  kAmongThoseWhoAgreedBefore,  // likewise at the challenge before that one
-  kBlendOfOthers,              // the mixture of other chips that best fitted its history
+  // The fleet's bias among chips that matched it at the nearest challenge, then at those before.
+  kAmongThoseWhoAgreed,
+  kBlendOfOthers = kAmongThoseWhoAgreed +
+                   kAgreements,  // the mixture of other chips that best fitted its history
   kClueCount,
 };
 
