@@ -5,7 +5,9 @@ import struct
 import sys
 from typing import Any
 
-from proto import quality_pb2, runs_pb2, station_pb2
+import proto.quality_pb2 as quality_pb2
+import proto.runs_pb2 as runs_pb2
+import proto.station_pb2 as station_pb2
 
 
 def call(path: str, command: Any, result: Any) -> Any:

@@ -89,6 +89,7 @@ TEST(Blocks, TheViewGivesOneRowForEachReadout) {
         "SELECT challenge, response, outvoted FROM readouts WHERE run = 'run' AND board = 'A' AND "
         "delay = 8 AND simulated ORDER BY challenge_number, round");
     std::vector<BitMatrix> rounds;
+    rounds.reserve(3);
     for (const Responses& round : stored.truth.rounds) rounds.push_back(round.to_matrix());
     for (std::size_t at = 0; at < 3003; ++at) {
       ASSERT_TRUE(rows.step());
