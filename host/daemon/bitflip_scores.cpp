@@ -50,6 +50,12 @@ void add_positions(const bitflip::Scores& scores, api::BitflipScores& result) {
     for (std::size_t at = 0; at < percentiles.size(); ++at) {
       set_if_defined(position, percentiles[at], score.percentiles[at]);
     }
+    for (const bitflip::Figure& figure : score.inner_percentiles) {
+      api::BitflipPercentile& percentile = *position.add_percentiles();
+      percentile.set_percent(bitflip::kPercentiles.at(position.percentiles_size()));
+      *percentile.mutable_interval() = to_message(figure.interval.value());
+      percentile.set_ideal(figure.ideal);
+    }
     set_if_defined(position, "affine_share", score.affine_share);
     result.set_pairs(result.pairs() + score.pairs);
   }

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "sim/emulator/replay.hpp"
 #include "sim/physics/catalog.hpp"
 
 namespace pufstation::emulator {
@@ -98,9 +99,10 @@ void Rack::plug(std::size_t index) {
   const Staging& staging = slot.staging;
   const Descriptors descriptors =
       describe_bridge(staging, sim::chip_serial(staging.same_serial ? 0 : index));
+  const Image image = image_of_(staging.other_chip ? index + kMostBoards : index);
   slot.address = free_address();
   slot.device = std::make_shared<UsbDevice>(
-      staging, descriptors, image_of_(staging.other_chip ? index + kMostBoards : index),
+      staging, descriptors, staging.replay ? with_replay(image) : image,
       [this, index](const std::string& line) { write_log(index, line); },
       [index](const std::string& line) {
         fmt::print(stderr, "emulated board {}: {}\n", index + 1, line);

@@ -28,6 +28,7 @@ constexpr auto kSwitches = std::to_array<Switch>({
     {"no-image", &Staging::no_image},
     {"wrong-image", &Staging::wrong_image},
     {"other-chip", &Staging::other_chip},
+    {"replay", &Staging::replay},
     {"no-permission", &Staging::no_permission},
     {"busy", &Staging::busy},
     {"no-memory", &Staging::no_memory},

@@ -21,6 +21,7 @@ struct Staging {
   bool no_image = false;
   bool wrong_image = false;
   bool other_chip = false;
+  bool replay = false;
   bool no_permission = false;
   bool busy = false;
   bool no_memory = false;

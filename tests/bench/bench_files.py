@@ -131,20 +131,11 @@ def npz_rows(folder: Path) -> list[list[str]]:
     ]
 
 
-def bench_report(folder: Path) -> None:
-    """Of the run that npz_rows left: 218 boards, 32,768 challenges, 2 rounds of 256 bits."""
-    timing = pufstation("report --run r --out report.html", folder)
-    page = timing.result
-    figures = [len(page["figures"]), f"{page['bytes'] / 1e6:.2f}", f"{timing.seconds:.1f}"]
-    print_table("Report of a run of the paper's size", ["Figures", "MB", "Seconds"], [figures])
-
-
 def main() -> None:
     with scratch() as folder:
         bench_text(folder)
         rows = pypuf_rows(folder) + npz_rows(folder)
         print_table("NumPy files", ["Job", "Seconds", "Peak MB", "Baseline, seconds"], rows)
-        bench_report(folder)
 
 
 if __name__ == "__main__":

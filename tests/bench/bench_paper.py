@@ -16,8 +16,9 @@ def campaign() -> None:
         flags = "--boards model:218 --puf hbn --challenges random:65536 --votes 3 --noise 0"
         pufstation(f"collect --run a {flags}", folder)
         timings = [pufstation(f"{command} --run a", folder) for command in COMMANDS]
+        page_bytes = (folder / "report.html").stat().st_size
     print_table(
-        "218 boards, 65,536 challenges, two rounds",
+        f"218 boards, 65,536 challenges, two rounds; the report has {page_bytes / 1e6:.1f} MB",
         ["Command", "Seconds", "Peak MB"],
         [
             [command, f"{timing.seconds:.1f}", f"{timing.peak_megabytes:.0f}"]

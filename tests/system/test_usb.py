@@ -216,3 +216,15 @@ def test_calibrated_boards_are_enrolled_and_a_swapped_chip_is_rejected(station):
         True,
         False,
     ]
+
+
+def test_a_replayed_answer_is_rejected(station):
+    lines = """
+        $P enroll --puf hbn --challenges random:40 --votes 9 --json
+        $P emulate --stage 2:replay
+        $P authenticate --json
+        $P authenticate --json
+    """
+    _, overheard, replayed = json_objects(script(station, "--count 2", lines, status=1).stdout)
+    assert [board["verdict"] for board in overheard["per_board"]] == ["accepted", "accepted"]
+    assert [board["verdict"] for board in replayed["per_board"]] == ["accepted", "rejected"]

@@ -57,6 +57,24 @@ double quantile(std::span<const double> ascending, double share) {
   return std::lerp(ascending[below], ascending[above], rank - static_cast<double>(below));
 }
 
+Figure percentile_of(std::span<const double> ascending, unsigned percent, std::uint64_t trials) {
+  const double share = percent / 100.0;
+  const Binomial below(static_cast<double>(ascending.size()), share);
+  const std::uint64_t key = 100 * ascending.size() + percent;
+  const double low = remembered(
+      key, [&] { return cdf(below, 0) > kTail ? -1 : boost::math::quantile(below, kTail); });
+  const double high = remembered(key, [&] { return boost::math::quantile(below, 1 - kTail); });
+  const auto tosses = static_cast<double>(trials);
+  const double ideal = remembered(100 * trials + percent, [&] {
+    return boost::math::quantile(Binomial(tosses, 0.5), share) / tosses;
+  });
+  const auto at_rank = [&](double rank) {
+    if (rank < 0) return 0.0;
+    return rank < below.trials() ? ascending[static_cast<std::size_t>(rank)] : 1.0;
+  };
+  return {quantile(ascending, share), Range{at_rank(low), at_rank(high)}, ideal};
+}
+
 double binomial_chance(std::size_t successes, std::size_t trials, double chance) {
   return boost::math::pdf(Binomial(static_cast<double>(trials), chance),
                           static_cast<double>(successes));

@@ -33,6 +33,10 @@ Range fair_range(std::uint64_t trials);
 // Interpolated between ranks, as NumPy's percentile does.
 double quantile(std::span<const double> ascending, double share);
 
+// A percentile between the extremes of a sample of shares, each of `trials` trials. Its interval
+// comes from ranks alone, and reaches to 0 or 1 where the sample is too small to bound it.
+Figure percentile_of(std::span<const double> ascending, unsigned percent, std::uint64_t trials);
+
 double binomial_chance(std::size_t successes, std::size_t trials, double chance);
 
 }  // namespace pufstation::bitflip

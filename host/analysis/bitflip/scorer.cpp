@@ -121,6 +121,8 @@ PositionScore Scorer::position_score(std::size_t position) const {
   std::ranges::sort(values);
   for (std::size_t at = 0; at < kPercentiles.size(); ++at) {
     score.percentiles[at] = quantile(values, kPercentiles[at] / 100.0);
+    if (kPercentiles[at] % 100 == 0) continue;
+    score.inner_percentiles.push_back(percentile_of(values, kPercentiles[at], trials));
   }
   return score;
 }

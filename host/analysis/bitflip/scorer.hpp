@@ -23,6 +23,7 @@ struct PositionScore {
   Figure mean;
   std::optional<Range> ideal_range;
   std::array<double, kPercentiles.size()> percentiles{};
+  std::vector<Figure> inner_percentiles;  // all but the extremes
   double affine_share = 0;
 };
 
