@@ -22,13 +22,29 @@ struct Tray {
 };
 
 std::string why_unattainable(const Plan& plan, const Evidence& evidence) {
-  const double exponent = std::floor(-std::log2(plan.false_accept));
   return fmt::format(
-      "at that false-reject rate, even {} challenges give a false-accept rate of {:.2g}; {}{}",
+      "at that false-reject rate, even {} challenges give a false-accept rate of {:.2g}{}",
       plan.challenges, plan.false_accept,
-      exponent >= 1 ? fmt::format("give --false-accept 2^-{}", exponent)
-                    : "use another PUF or delay",
-      evidence.is_measured() ? "" : ", or enroll more boards");
+      evidence.is_measured() ? "" : ", as so few boards are enrolled");
+}
+
+// Ends those reasons. One flag serves all boards, so the advice is the rate that all can reach.
+void advise_on_rates(std::vector<Attempt>& attempts) {
+  const auto is_refused = [](const Attempt& each) {
+    return each.plan && !each.plan->meets_targets;
+  };
+  const auto exponent = [](const Attempt& each) {
+    return std::floor(-std::log2(each.plan->false_accept));
+  };
+  double least = INFINITY;
+  for (const Attempt& attempt : attempts) {
+    if (is_refused(attempt) && exponent(attempt) >= 1) least = std::min(least, exponent(attempt));
+  }
+  for (Attempt& attempt : attempts) {
+    if (!is_refused(attempt)) continue;
+    attempt.reason += exponent(attempt) >= 1 ? fmt::format("; give --false-accept 2^-{}", least)
+                                             : "; use another PUF or delay";
+  }
 }
 
 class Authenticator {
@@ -219,6 +235,7 @@ AuthenticateOutcome authenticate(Workbench& bench, const AuthenticateOrder& orde
     if (!attempt.is_decided())
       attempt.decide("not enrolled", "it was enrolled just now; try again");
   }
+  advise_on_rates(outcome.boards);
   return outcome;
 }
 

@@ -92,11 +92,11 @@ def test_calibrated_arbiter_chips_are_found_under_other_serials(station):
 
 
 def test_rates_out_of_reach_are_refused_with_those_that_are_not(station):
-    station.run("enroll --boards model:2 --puf arbiter --bits 24")
-    done = station.run("authenticate --boards model:2", status=1)
-    assert challenges_left(station) == [16384] * 2
+    station.run("enroll --boards model:6 --puf arbiter --bits 24")
+    done = station.run("authenticate --boards model:6", status=1)
+    assert challenges_left(station) == [16384] * 6
     reachable = re.search(r"--false-accept [\d^-]+", done.stderr).group()
-    station.run(f"authenticate --boards model:2 {reachable}")
+    station.run(f"authenticate --boards model:6 {reachable}")
 
 
 def test_refused_look_alikes_still_count_as_impostors(station):
