@@ -50,8 +50,8 @@ std::vector<std::string> cautions_for(std::span<const Rates> measured, const Cho
   }
   if (std::ranges::any_of(measured, exceeds_first_order)) {
     cautions.emplace_back(
-        "The higher order cannot truly exceed H(1,1). The excess is the estimator's bias; go by "
-        "the lower figure.");
+        "A higher order cannot truly exceed H(1,1). Where it does, that is the estimator's bias; "
+        "go by the lower figure.");
   }
   if (std::ranges::any_of(measured, exceeds_one)) {
     cautions.emplace_back("A rate cannot truly exceed 1. The excess is the estimator's noise.");
