@@ -163,7 +163,8 @@ def test_shards_merge_into_the_whole_fleet_in_any_order_and_any_number_of_times(
     whole = Station(station.folder / "whole")
     whole.run(f"collect --run a {noisy} --shard 1/1")
     assert station.readouts("a") == whole.readouts("a")
-    entropy = "analyze entropy --run a --delay 8 --order 2"
+    # One thread, as ThreadSanitizer cannot see oneTBB join its own.
+    entropy = "analyze entropy --run a --delay 8 --order 2 --threads 1"
     assert station.json(entropy) == whole.json(entropy)
 
 

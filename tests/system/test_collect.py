@@ -140,11 +140,6 @@ def test_common_flags_may_stand_anywhere_and_slips_get_a_suggestion(station):
     assert "did you mean quality?" in station.refused("analyze qualty --run a")
 
 
-def test_simulated_conditions_on_usb_boards_are_not_ignored_silently(station):
-    inner = station.command_line("collect --run a --puf br --challenges random:5 --fleet-seed 2")
-    assert "give them to 'pufstation emulate'" in station.run("emulate --", *inner).stderr
-
-
 def test_a_challenge_file_of_another_length_names_the_flag_that_fits(station):
     (station.folder / "c.txt").write_text("0101\n0110\n")
     assert "--bits 4" in station.refused(

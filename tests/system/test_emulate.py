@@ -137,3 +137,8 @@ def test_it_runs_from_any_prefix_and_other_commands_do_without_it(station):
     shutil.copy(BUILD / "pufstation-emulator", folder)
     assert json.loads(subprocess.check_output(command, cwd=folder))["boards"] == 1
     assert "umockdev" not in subprocess.check_output(["ldd", PROGRAM], text=True)
+
+
+def test_simulated_conditions_on_usb_boards_are_not_ignored_silently(station):
+    inner = station.command_line("collect --run a --puf br --challenges random:5 --fleet-seed 2")
+    assert "give them to 'pufstation emulate'" in station.run("emulate --", *inner).stderr
