@@ -1,9 +1,10 @@
 -- What `calibrate` found for a board's Arbiter chains. Later runs apply it and keep a copy.
 CREATE TABLE tunings (
-  serial     TEXT NOT NULL,
-  image      TEXT NOT NULL,
-  steps      BLOB NOT NULL,  -- a signed byte for each chain
-  created_at TEXT NOT NULL,
+  serial      TEXT NOT NULL,
+  image       TEXT NOT NULL,
+  steps       BLOB NOT NULL,  -- a signed byte for each chain
+  fingerprint BLOB NOT NULL,  -- of the chip with those steps, so that no other chip inherits them
+  created_at  TEXT NOT NULL,
   PRIMARY KEY (serial, image)
 ) STRICT;
 

@@ -5,7 +5,7 @@
 
 #include "host/acquire/fingerprint.hpp"
 #include "host/acquire/piece_writer.hpp"
-#include "host/store/calibrations.hpp"
+#include "host/acquire/tunings.hpp"
 #include "host/store/coverage.hpp"
 
 namespace pufstation::acquire {
@@ -39,20 +39,13 @@ void record_errors(const Rack& rack, const Roster& roster, store::Database& data
 
 Roster admit_boards(Rack& rack, store::Database& database, const store::Run& run) {
   std::map<std::string, store::RunBoard> known;
-  for (const store::RunBoard& board : store::list_boards(database, run))
+  std::map<std::string, Tuning> kept;
+  for (const store::RunBoard& board : store::list_boards(database, run)) {
     known[board.serial] = board;
-
-  std::vector<Tuning> tunings(rack.size());
-  for (std::size_t board = 0; board < rack.size(); ++board) {
-    if (rack.failed(board)) continue;
-    const std::string& serial = rack.socket(board).serial;
-    if (known.contains(serial)) {
-      tunings[board] = known[serial].tuning;
-    } else if (rack.identity(board)->find(run.settings.puf.fabric)->tuning_range > 0) {
-      tunings[board] = store::find_tuning(database, serial, run.image);
-    }
+    kept[board.serial] = board.tuning;
   }
-  rack.take_fingerprints(run.settings.puf, tunings);
+  const std::vector<Tuning> tunings =
+      tune_rack(rack, database, run.settings.puf, Stranger::kDismiss, kept);
 
   Roster roster(rack.size());
   for (std::size_t board = 0; board < rack.size(); ++board) {

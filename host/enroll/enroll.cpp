@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "host/acquire/capability.hpp"
+#include "host/acquire/tunings.hpp"
 #include "host/base/random.hpp"
 #include "host/enroll/register.hpp"
 #include "host/enroll/secret_challenges.hpp"
@@ -105,14 +106,6 @@ class Enroller {
  private:
   const PufSpec& puf() const { return scheme_.settings.puf; }
 
-  // The calibration that this board's chains have now.
-  Tuning current_tuning(std::string_view serial) {
-    if (!is_tunable_) return {};
-    Tuning tuning = store::find_tuning(database_, serial, scheme_.image);
-    tuning.resize(puf().chains);
-    return tuning;
-  }
-
   void recognise(Rack& rack, std::vector<Candidate>& tray, const Register& known) const {
     const auto sightings =
         known.recognise(rack, std::vector(tray.size(), true), order_.limits.duplicate_distance);
@@ -161,15 +154,13 @@ class Enroller {
     }
     Settings settings = scheme_.settings;
     settings.rounds = kRounds;
-    std::vector<Tuning> tuned;
-    for (Candidate& candidate : tray) {
-      candidate.tuning = current_tuning(candidate.finding.serial);
-      tuned.push_back(candidate.tuning);
-    }
-    rack.take_fingerprints(puf(), tuned);
+    const std::vector<Tuning> tuned =
+        acquire::tune_rack(rack, database_, puf(), acquire::Stranger::kLeaveUntuned);
     auto measured = rack.measure(settings, challenges, tuned);
     for (std::size_t board = 0; board < tray.size(); ++board) {
       if (measured[board].per_delay.empty()) continue;
+      tray[board].tuning = tuned[board];
+      if (is_tunable_) tray[board].tuning.resize(puf().chains);
       tray[board].readouts = std::move(measured[board].per_delay.front());
     }
   }

@@ -2,17 +2,18 @@
 
 namespace pufstation::store {
 
-Tuning find_tuning(Database& database, std::string_view serial, std::string_view image) {
-  Statement row =
-      database.query("SELECT steps FROM tunings WHERE serial = ? AND image = ?", serial, image);
-  Tuning tuning;
-  if (row.step()) row.read(tuning);
-  return tuning;
+Calibration find_calibration(Database& database, std::string_view serial, std::string_view image) {
+  Statement row = database.query(
+      "SELECT steps, fingerprint FROM tunings WHERE serial = ? AND image = ?", serial, image);
+  Calibration calibration;
+  if (row.step()) row.read(calibration.tuning, calibration.fingerprint);
+  return calibration;
 }
 
-void save_tuning(Database& database, std::string_view serial, std::string_view image,
-                 const Tuning& tuning) {
-  database.execute("REPLACE INTO tunings VALUES (?, ?, ?, ?)", serial, image, tuning, now_utc());
+void save_calibration(Database& database, std::string_view serial, std::string_view image,
+                      const Calibration& calibration) {
+  database.execute("REPLACE INTO tunings VALUES (?, ?, ?, ?, ?)", serial, image, calibration.tuning,
+                   calibration.fingerprint, now_utc());
 }
 
 std::uint32_t default_delay(Database& database, std::string_view image, const PufSpec& puf) {
@@ -29,8 +30,8 @@ void save_best_delay(Database& database, std::string_view image, std::string_vie
 
 void merge_calibrations(Database& target, Database& source) {
   for (Statement row = source.query("SELECT * FROM tunings"); row.step();) {
-    target.execute("INSERT OR IGNORE INTO tunings VALUES (?, ?, ?, ?)", row.text(0), row.text(1),
-                   row.blob(2), row.text(3));
+    target.execute("INSERT OR IGNORE INTO tunings VALUES (?, ?, ?, ?, ?)", row.text(0), row.text(1),
+                   row.blob(2), row.blob(3), row.text(4));
   }
   for (Statement row = source.query("SELECT * FROM best_delays"); row.step();) {
     target.execute("INSERT OR IGNORE INTO best_delays VALUES (?, ?, ?, ?, ?)", row.text(0),

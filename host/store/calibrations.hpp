@@ -6,10 +6,15 @@
 // Settings that were found by measuring, kept for the image on which they hold.
 namespace pufstation::store {
 
+struct Calibration {
+  Tuning tuning;
+  Bytes fingerprint;  // of the chip, so tuned
+};
+
 // Empty if the board has not been calibrated with this image.
-Tuning find_tuning(Database& database, std::string_view serial, std::string_view image);
-void save_tuning(Database& database, std::string_view serial, std::string_view image,
-                 const Tuning& tuning);
+Calibration find_calibration(Database& database, std::string_view serial, std::string_view image);
+void save_calibration(Database& database, std::string_view serial, std::string_view image,
+                      const Calibration& calibration);
 
 // What tune-delay chose for this image, or else the PUF's own default.
 std::uint32_t default_delay(Database& database, std::string_view image, const PufSpec& puf);

@@ -1,6 +1,7 @@
 """`selftest` and `calibrate`, on simulated chips with planted faults."""
 
 import pytest
+from driver import Station
 from emulation import inside, json_objects, script
 
 ARBITER = "--puf arbiter --challenges random:4000 --votes 1 --rounds 1 --seed 1"
@@ -90,6 +91,32 @@ def test_calibration_belongs_to_one_image(station):
     station.run("calibrate --boards model:1 --skew 10")
     station.run(f"collect --run r --boards verilator:1 --skew 10 {ARBITER}")
     assert share_of_ones(station, "r")[0] < 0.25
+
+
+def test_calibration_belongs_to_one_chip(station):
+    station.run("calibrate --boards model:2 --skew 10")
+    others = "--boards model:2 --skew 10 --fleet-seed 2"
+    refusal = station.refused(f"collect --run r {others} {ARBITER}", status=1)
+    assert "not the chip that was calibrated" in refusal and "SIM-0002" in refusal
+
+    untouched = Station(station.folder / "untouched")
+    for command in [f"selftest {others} --puf arbiter", f"enroll {others} --puf arbiter"]:
+        found, expected = (each.json(command, status=None) for each in (station, untouched))
+        assert [board["verdict"] for board in found["per_board"]] == [
+            board["verdict"] for board in expected["per_board"]
+        ]
+        assert not {"pass", "enrolled"} & {board["verdict"] for board in found["per_board"]}
+
+    station.run(f"calibrate {others} --xor 1")
+    assert [len(steps) for (steps,) in station.sql("SELECT steps FROM tunings")] == [1, 1]
+    station.run(f"collect --run r {others} {ARBITER}")
+    assert share_of_ones(station, "r") == pytest.approx([0.5] * 2, abs=0.04)
+
+
+def test_a_calibrated_chip_is_still_itself_when_hot_and_noisy(station):
+    station.run("calibrate --boards model:40 --skew 10")
+    station.run(f"collect --run r --boards model:40 --skew 10 --temperature 125 --noise 2 {ARBITER}")
+    assert share_of_ones(station, "r") == pytest.approx([0.5] * 40, abs=0.1)
 
 
 def test_a_skew_out_of_reach_fails_with_the_nearest_steps(station):

@@ -1,4 +1,5 @@
 #include "host/acquire/capability.hpp"
+#include "host/acquire/tunings.hpp"
 #include "host/base/text.hpp"
 #include "host/bringup/calibration.hpp"
 #include "host/daemon/board_choice.hpp"
@@ -14,12 +15,9 @@ namespace {
 using Chains = std::vector<bringup::ChainCalibration>;
 
 // Chains that were not calibrated this time keep their steps.
-void save(store::Database& database, const std::string& serial, const std::string& image,
-          const Chains& chains) {
-  Tuning tuning = store::find_tuning(database, serial, image);
+void overlay(const Chains& chains, Tuning& tuning) {
   tuning.resize(std::max(tuning.size(), chains.size()));
   std::ranges::transform(chains, tuning.begin(), &bringup::ChainCalibration::steps);
-  store::save_tuning(database, serial, image, tuning);
 }
 
 void describe(const Chains& chains, api::CalibrateResult::Board& board) {
@@ -54,15 +52,20 @@ api::CalibrateResult calibrate(const api::CalibrateRequest& request, Call& call)
   if (request.has_bits()) options.bits = request.bits();
   if (request.has_xor_()) options.xor_width = request.xor_();
   const PufSpec arbiter = sim::specify_puf("arbiter", options);
-  call.read();  // refuses a file that is not ours before the boards are measured
+  store::Database earlier =
+      call.read();  // refuses a file that is not ours before the boards are measured
   acquire::Rack rack = open_rack(request.choice(), arbiter, call);
   const link::Identity identity = acquire::require_capable(rack, {.puf = arbiter});
   const link::Fabric& fabric = *identity.find(arbiter.fabric);
   const std::uint32_t chains = request.has_xor_()
                                    ? request.xor_()
                                    : std::min<std::size_t>(fabric.chains, wire::kTunedChains);
+  std::vector<Tuning> tunings =
+      acquire::tune_rack(rack, earlier, arbiter, acquire::Stranger::kLeaveUntuned);
   const std::vector<Chains> found =
       bringup::calibrate(rack, arbiter, chains, fabric.tuning_range, call.progress);
+  for (std::size_t at = 0; at < rack.size(); ++at) overlay(found[at], tunings[at]);
+  rack.take_fingerprints(arbiter, tunings);
 
   api::CalibrateResult result;
   result.set_boards(rack.size());
@@ -78,7 +81,8 @@ api::CalibrateResult calibrate(const api::CalibrateRequest& request, Call& call)
       board.set_problem(rack.status(at).cause);
     } else {
       describe(found[at], board);
-      save(database, board.serial(), result.image(), found[at]);
+      store::save_calibration(database, board.serial(), result.image(),
+                              {tunings[at], rack.fingerprint(at)});
     }
   }
   transaction.commit();

@@ -3,13 +3,14 @@
 #include <map>
 
 #include "host/acquire/capability.hpp"
+#include "host/acquire/tunings.hpp"
 #include "host/base/text.hpp"
 #include "host/daemon/board_choice.hpp"
 #include "host/daemon/held_pufs.hpp"
 #include "host/daemon/operation.hpp"
 #include "host/daemon/puf_choice.hpp"
-#include "host/store/calibrations.hpp"
 #include "proto/hardware.pb.h"
+#include "proto/wire.hpp"
 #include "sim/physics/catalog.hpp"
 
 namespace pufstation::daemon {
@@ -93,17 +94,13 @@ std::vector<Examinee> identify(const api::SelftestRequest& request, Call& call) 
 }
 
 std::vector<Tuning> stored_tunings(acquire::Rack& rack, const PufSpec& puf, const Call& call) {
-  store::Database database = call.read();
-  std::vector<Tuning> tunings(rack.size());
   for (std::size_t at = 0; at < rack.size(); ++at) {
-    if (rack.failed(at)) continue;
-    const link::Fabric* fabric = rack.identity(at)->find(puf.fabric);
-    if (fabric == nullptr) rack.dismiss(at, "its image changed during the test; run it again");
-    if (fabric == nullptr || fabric->tuning_range == 0) continue;
-    tunings[at] =
-        store::find_tuning(database, rack.socket(at).serial, rack.identity(at)->image_name());
+    if (rack.failed(at) || rack.identity(at)->find(puf.fabric) != nullptr) continue;
+    rack.dismiss(at, "its image changed during the test; run it again");
   }
-  return tunings;
+  if (puf.fabric != wire::kFabricArbiter) return {};
+  store::Database database = call.read();
+  return acquire::tune_rack(rack, database, puf, acquire::Stranger::kLeaveUntuned);
 }
 
 // Examines `puf` on every board whose next PUF it is.
