@@ -1,10 +1,11 @@
+#include "host/analysis/entropy/binary.hpp"
+#include "host/analysis/entropy/cautions.hpp"
 #include "host/analysis/predict/fleet_attack.hpp"
 #include "host/analysis/predict/model_attack.hpp"
 #include "host/daemon/operation.hpp"
 #include "host/daemon/run_choice.hpp"
 #include "proto/bitflip.pb.h"
 #include "proto/chips.pb.h"
-#include "proto/entropy.pb.h"
 
 namespace pufstation::daemon {
 namespace {
@@ -44,17 +45,20 @@ std::vector<predict::Design> designs_to_try(const api::AnalyzePredictRequest& re
   return designs;
 }
 
-void add_entropy_bound(const api::RunChoice& run, api::AnalyzePredictResult& result, Call& call) {
-  api::AnalyzeEntropyRequest request;
-  *request.mutable_run() = run;
-  const api::EntropyFigure figure = invoke<api::AnalyzeEntropyResult>(request, call).chosen();
-  if (!figure.has_cloning_error()) {
-    result.add_cautions("These boards are too few for an entropy bound; see 'analyze entropy'.");
+void add_entropy_bound(const Fleet& fleet, api::AnalyzePredictResult& result, Progress& progress) {
+  const entropy::Choice usual;
+  entropy::RateMeter meter(fleet.shape(), usual, progress);
+  const entropy::Rates rates = meter.measure(fleet, "Estimating entropy", progress);
+  if (!rates.chosen.is_sound()) {
+    result.add_cautions(fmt::format("No entropy bound is given: {}.", rates.chosen.verdict.reason));
     return;
   }
-  result.set_cloning_error(figure.cloning_error());
-  result.set_entropy_rate(figure.entropy_rate());
-  result.set_order(figure.order());
+  result.set_cloning_error(entropy::cloning_error(rates.chosen.per_bit->value));
+  result.set_entropy_rate(rates.chosen.per_bit->value);
+  result.set_order(rates.chosen.symbols.order);
+  const entropy::Curves curves = entropy::measure_curves(fleet, meter, usual, progress);
+  if (const auto caution = entropy::dependence_caution(rates, curves))
+    result.add_cautions(*caution);
 }
 
 void add_i2o1(const api::AnalyzePredictRequest& request, api::AnalyzePredictResult& result,
@@ -86,7 +90,7 @@ api::AnalyzePredictResult analyze_predict(const api::AnalyzePredictRequest& requ
   if (attack.other_chips && attack.both) {
     add_predictor("other_chips", "the other chips' responses", *attack.other_chips, result);
     add_predictor("both", "both together", *attack.both, result);
-    add_entropy_bound(request.run(), result, call);
+    add_entropy_bound(*opened.fleet, result, call.progress);
   } else {
     result.add_cautions("One board has no other chips to be predicted from, and no entropy bound.");
   }
