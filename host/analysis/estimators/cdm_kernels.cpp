@@ -99,8 +99,35 @@ HWY_INLINE void gamma_pair(Vec x, bool is_large, Vec& log_gamma, Vec& scaled_dig
   scaled_digamma = Mul(x, Sub(digamma, Div(rising_slope(x), product)));
 }
 
+// Most counts are small. The differences from the baseline are then ln(x (x + 1) ... (x + c - 1))
+// and c psi(x + 1) + (x + c) (1 / (x + 1) + ... + 1 / (x + c)), at a third of the cost.
+void gamma_steps(std::span<const NodeCell> nodes, double share, int count, const Cell* baseline,
+                 Cell* row) {
+  for (std::size_t cell = 0; cell < nodes.size(); ++cell) {
+    for (std::size_t lane = 0; lane < Cell::kNodes; lane += Lanes(kTag)) {
+      const Vec x = Mul(load(nodes[cell].concentration + lane), all(share));
+      Vec product = all(1);  // (x + 1) ... (x + c - 1)
+      Vec slope = all(0);
+      Vec factor = Add(x, all(1));
+      for (int step = 1; step < count; ++step, factor = Add(factor, all(1))) {
+        slope = Add(Mul(slope, factor), product);
+        product = Mul(product, factor);
+      }
+      const Vec whole = Mul(x, product);
+      const Vec digammas = Mul(Mul(all(count), load(baseline[cell].second + lane)), product);
+      Store(log(whole), kTag, row[cell].first + lane);
+      Store(Add(Div(Add(digammas, Mul(Mul(x, factor), slope)), whole), all(1)), kTag,
+            row[cell].second + lane);
+    }
+  }
+}
+
 void gamma_row(std::span<const NodeCell> nodes, double share, double count, const Cell* baseline,
                Cell* row) {
+  constexpr double kMostSteps = 12;
+  if (baseline != nullptr && count <= kMostSteps) {
+    return gamma_steps(nodes, share, static_cast<int>(count), baseline, row);
+  }
   for (std::size_t cell = 0; cell < nodes.size(); ++cell) {
     const bool is_large = nodes[cell].concentration[0] * share + count >= kShift;
     for (std::size_t lane = 0; lane < Cell::kNodes; lane += Lanes(kTag)) {

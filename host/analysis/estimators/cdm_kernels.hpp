@@ -28,6 +28,7 @@ struct Summand {
 };
 
 // With x = a * share + count: `row` = (ln Gamma(x), z(x)), less `baseline` unless that is null.
+// A baseline is the row at count 0.
 void fill_gamma_row(std::span<const NodeCell> nodes, double share, double count,
                     const Cell* baseline, Cell* row);
 
