@@ -55,6 +55,14 @@ CREATE TABLE run_boards (
   UNIQUE (run_id, serial)
 ) STRICT;
 
+-- Boards that were chosen for a run but have yet to answer. The run is incomplete without them.
+CREATE TABLE awaited_boards (
+  run_id INTEGER NOT NULL REFERENCES runs ON DELETE CASCADE,
+  serial TEXT NOT NULL,
+  kind   TEXT NOT NULL,
+  UNIQUE (run_id, serial)
+) STRICT;
+
 -- Challenges number `first` (from 0) onwards, each padded with zeros to whole bytes.
 CREATE TABLE challenge_blocks (
   run_id   INTEGER NOT NULL REFERENCES runs ON DELETE CASCADE,

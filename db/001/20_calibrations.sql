@@ -4,6 +4,7 @@ CREATE TABLE tunings (
   image       TEXT NOT NULL,
   steps       BLOB NOT NULL,  -- a signed byte for each chain
   fingerprint BLOB NOT NULL,  -- of the chip with those steps, so that no other chip inherits them
+  checksum    INTEGER NOT NULL,  -- of the columns above
   created_at  TEXT NOT NULL,
   PRIMARY KEY (serial, image)
 ) STRICT;
@@ -13,6 +14,7 @@ CREATE TABLE best_delays (
   image      TEXT NOT NULL,
   puf        TEXT NOT NULL,
   delay      INTEGER NOT NULL,
+  checksum   INTEGER NOT NULL,  -- of the columns above
   run        TEXT NOT NULL,  -- the sweep that it came from
   created_at TEXT NOT NULL,
   PRIMARY KEY (image, puf)

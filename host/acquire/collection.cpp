@@ -45,7 +45,7 @@ Roster admit_boards(Rack& rack, store::Database& database, const store::Run& run
     kept[board.serial] = board.tuning;
   }
   const std::vector<Tuning> tunings =
-      tune_rack(rack, database, run.settings.puf, Stranger::kDismiss, kept);
+      tune_rack(rack, database, run.settings.puf, Stranger::kRefuse, kept);
 
   Roster roster(rack.size());
   for (std::size_t board = 0; board < rack.size(); ++board) {
@@ -58,16 +58,20 @@ Roster admit_boards(Rack& rack, store::Database& database, const store::Run& run
     } else if (is_same_chip(run.settings.puf, known[socket.serial].fingerprint, fingerprint)) {
       roster[board] = known[socket.serial];
     } else {
-      rack.dismiss(board,
-                   "not the chip that the run holds under this name; put that one back, or add "
-                   "this one under a new name with --suffix");
+      rack.dismiss(board, fmt::format("not the chip that the run holds under this name; put that "
+                                      "one back, or add this one with --boards usb:{} and a new "
+                                      "--suffix",
+                                      socket.own_serial()));
     }
   }
   return roster;
 }
 
-void record_new_boards(Roster& roster, store::Database& database, const store::Run& run) {
-  for (std::optional<store::RunBoard>& board : roster) {
+void record_new_boards(const Rack& rack, Roster& roster, store::Database& database,
+                       const store::Run& run) {
+  for (std::size_t at = 0; at < rack.size(); ++at) {
+    std::optional<store::RunBoard>& board = roster[at];
+    if (!board) store::await_board(database, run, {rack.socket(at).serial, rack.socket(at).kind});
     if (board && board->id == 0) store::add_board(database, run, *board);
   }
 }

@@ -13,8 +13,10 @@ using Roster = std::vector<std::optional<store::RunBoard>>;
 // it is not the same chip; a new one gets its stored calibration. Writes nothing.
 Roster admit_boards(Rack& rack, store::Database& database, const store::Run& run);
 
-// Records the boards that are new to the run. The caller holds a Transaction.
-void record_new_boards(Roster& roster, store::Database& database, const store::Run& run);
+// Records the boards that are new to the run, the failed ones as awaited. The caller holds a
+// Transaction.
+void record_new_boards(const Rack& rack, Roster& roster, store::Database& database,
+                       const store::Run& run);
 
 // About how many bytes the database grows by for this many readouts.
 double storage_bytes(const Settings& settings, double readouts);

@@ -8,8 +8,9 @@
 // Stored calibrations, for the chips on which they were made and no others.
 namespace pufstation::acquire {
 
-// What to do with a board whose name was calibrated while it held another chip.
-enum class Stranger { kDismiss, kLeaveUntuned };
+// What to do with a board whose name was calibrated while it held another chip, or whose
+// calibration is damaged.
+enum class Stranger { kRefuse, kLeaveUntuned };
 
 // Each board's tuning: its entry in `kept`, or else its stored calibration. Takes the rack's
 // fingerprints, which tell a stranger.

@@ -23,6 +23,7 @@ class Call {
   const unsigned threads;
   Progress progress;
   acquire::RackStatus boards;
+  bool collects_on_the_way = false;  // a command that runs `collect`, and has no --resume
 
   // Each gives a new connection. Writing creates the file, so check the request first.
   store::Database read() const { return store::open_database(database_path, store::Access::kRead); }

@@ -82,6 +82,9 @@ OpenRun open_run(const api::RunChoice& choice, Call& call) {
     throw BadInput("run '{0}' holds no readouts yet; finish it with 'collect --run {0} --resume'",
                    run.name);
   }
+  for (const store::RunBoard& board : store::awaited_boards(database, run)) {
+    usable.left_out.push_back(board.serial);
+  }
   opened.boards = std::move(usable.boards);
   opened.challenges = usable.challenges;
   opened.provenance = provenance_of(opened);

@@ -65,6 +65,9 @@ void check_against_run(const api::CollectRequest& given, const store::Run& run) 
     }
   };
   const api::BoardChoice& boards = given.boards();
+  if (boards.has_shard() && !boards.has_boards()) {
+    throw BadInput("--shard takes a part of --boards; give both, or neither");
+  }
   const std::string& kind = run.challenge_kind;
   const std::string_view source = std::string_view(kind).substr(0, kind.find(','));
   const bool is_file = given.challenges().starts_with("file:");  // judged by what it holds

@@ -14,6 +14,9 @@ api::RunSummary summarise_run(store::Database& database, const store::Run& run) 
     summary.set_readouts(summary.readouts() + stored);
     if (stored != run.readouts_per_board()) summary.add_incomplete_boards(board.serial);
   }
+  for (const store::RunBoard& board : store::awaited_boards(database, run)) {
+    summary.add_incomplete_boards(board.serial);
+  }
   summary.set_name(run.name);
   summary.set_boards(boards.size());
   summary.set_challenges(run.challenges);

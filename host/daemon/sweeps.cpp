@@ -26,6 +26,7 @@ std::string free_prefix(const std::optional<std::string>& given, const std::stri
 
 api::AnalyzeDelayResult collect_and_analyze(const api::CollectRequest& sweep,
                                             const api::SymbolChoice& symbols, Call& call) {
+  call.collects_on_the_way = true;
   invoke<api::CollectResult>(sweep, call);
   if (!call.failure().empty()) throw Failure("{}", call.failure());
   api::AnalyzeDelayRequest request;

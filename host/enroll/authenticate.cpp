@@ -11,6 +11,8 @@ namespace {
 using acquire::Rack;
 using store::Enrollment;
 
+constexpr double kMostDegreesAway = 10;
+
 // The boards of one tray. No fingerprints are taken, so a board that drops out cannot come back
 // and be given the same challenges twice, and a top-up stays on the connection that authenticated.
 struct Tray {
@@ -106,6 +108,15 @@ class Authenticator {
   }
 
   void spend_for(Attempt& attempt, const Enrollment& enrollment, Tray& tray, std::size_t board) {
+    // New pairs must answer under the same conditions as the old.
+    const std::optional<double> enrolled_at = enrollment.conditions.temperature;
+    if (order_.temperature && enrolled_at &&
+        std::abs(*order_.temperature - *enrolled_at) > kMostDegreesAway) {
+      return attempt.decide(
+          "other temperature",
+          fmt::format("it was enrolled at {:g} C; top up within {} degrees of that", *enrolled_at,
+                      kMostDegreesAway));
+    }
     if (!policy_)
       policy_.emplace(load_evidence(database_, scheme_), puf().response_bits, order_.targets);
     const Plan& plan = attempt.plan.emplace(policy_->plan_for(enrollment.figures));

@@ -12,6 +12,7 @@ struct AuthenticateOrder {
   Targets targets;
   // If set, every accepted board is then given this many new pairs; 0 is the PUF's default.
   std::optional<std::size_t> top_up;
+  std::optional<double> temperature;  // of the top-up, if known
 };
 
 struct Attempt : Finding {

@@ -107,8 +107,9 @@ class Enroller {
   const PufSpec& puf() const { return scheme_.settings.puf; }
 
   void recognise(Rack& rack, std::vector<Candidate>& tray, const Register& known) const {
-    const auto sightings =
-        known.recognise(rack, std::vector(tray.size(), true), order_.limits.duplicate_distance);
+    // However near two chips may be, a board must still be recognised as itself.
+    const double reach = std::max(order_.limits.duplicate_distance, store::kDriftDistance);
+    const auto sightings = known.recognise(rack, std::vector(tray.size(), true), reach);
     for (std::size_t board = 0; board < tray.size(); ++board) {
       std::ranges::copy(sightings[board], std::back_inserter(tray[board].sightings));
     }
@@ -198,6 +199,7 @@ class Enroller {
   bool refuse_duplicate(Candidate& candidate, const Responses& survey) {
     EnrollFinding& finding = candidate.finding;
     for (const Sighting& sighting : candidate.sightings) {
+      if (sighting.distance > order_.limits.duplicate_distance) continue;
       const Enrollment twin = *store::find_enrollment(database_, sighting.enrollment_id);
       const bool is_active = twin.state == State::kActive;
       if (twin.serial == finding.serial || twin.state == State::kReplaced) continue;

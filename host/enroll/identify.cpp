@@ -26,8 +26,9 @@ class Search {
   void look_up(Rack& rack, const std::vector<Identification*>& boards) {
     std::vector<bool> wanted(rack.size());
     for (std::size_t board = 0; board < rack.size(); ++board) {
-      wanted[board] = boards[board]->note_state(rack, board) &&
-                      can_answer(*rack.identity(board), known_.scheme());
+      if (!boards[board]->note_state(rack, board)) continue;
+      wanted[board] = can_answer(*rack.identity(board), known_.scheme());
+      if (!wanted[board]) boards[board]->was_reloaded |= is_enrolled_here(*boards[board]);
     }
     const auto sightings = known_.recognise(rack, wanted, plan_.threshold());
     for (std::size_t board = 0; board < rack.size(); ++board) {
@@ -37,6 +38,12 @@ class Search {
   }
 
  private:
+  bool is_enrolled_here(const Identification& board) {
+    const auto own = store::current_enrollment(database_, board.serial, *board.simulated);
+    return own && own->state == Enrollment::State::kActive &&
+           own->scheme_id == known_.scheme().id();
+  }
+
   // The nearest active enrollment, or failing that the nearest revoked one.
   void name(Identification& board, const std::vector<Sighting>& sightings) {
     if (!board.distance && !board.is_in_doubt) board.plan = plan_;
@@ -80,7 +87,7 @@ void conclude(std::vector<Identification>& boards) {
                    fmt::format("it is near an enrolled chip, but any other would be too, with a "
                                "chance of {:.2g}; enroll at another delay or with another PUF",
                                board.plan->false_accept));
-    } else if (board.plan) {
+    } else if (board.plan && !board.was_reloaded) {
       board.decide("unknown", "it is none of the enrolled chips");
     } else {
       board.decide("other image",

@@ -12,6 +12,7 @@ struct Identification : Finding {
   std::optional<double> distance;    // from the chip that it was found to be, even a revoked one
   std::optional<Plan> plan;          // unset if it holds no image that an enrolled chip has
   bool is_in_doubt = false;          // it is near a chip of a design whose chips are too alike
+  bool was_reloaded = false;         // its serial is enrolled with another image
 };
 
 std::vector<Identification> identify(Workbench& bench);

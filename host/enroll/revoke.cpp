@@ -11,15 +11,21 @@ std::vector<store::Enrollment> revoke(store::Database& database,
   using State = store::Enrollment::State;
   std::vector<store::Enrollment> revoked;
   store::Transaction transaction(database);
+  std::vector<store::Enrollment> enrollments = store::list_enrollments(database);
   for (const std::string& serial : serials) {
     bool is_known = false;
     for (const bool simulated : {false, true}) {
-      const auto enrollment = store::current_enrollment(database, serial, simulated);
-      is_known |= enrollment.has_value();
-      if (!enrollment || enrollment->state == State::kRevoked) continue;
-      store::raise_state(database, enrollment->id, State::kRevoked);
-      store::record_event(database, {serial, simulated, store::kRevokeAction, "revoked", reason});
-      revoked.push_back(*enrollment);
+      const auto named = store::current_enrollment(database, serial, simulated);
+      is_known |= named.has_value();
+      if (!named || named->state == State::kRevoked) continue;
+      // Merged stations may have enrolled one chip under two names.
+      for (store::Enrollment& same : enrollments) {
+        if (same.state != State::kActive || !store::is_same_board(*named, same)) continue;
+        revoked.push_back(same);
+        store::raise_state(database, same.id, same.state = State::kRevoked);
+        store::record_event(database,
+                            {same.serial, simulated, store::kRevokeAction, "revoked", reason});
+      }
     }
     if (!is_known) {
       throw BadInput("no board '{}' is enrolled; 'pufstation enrollments' lists them", serial);

@@ -44,6 +44,9 @@ struct Socket {
   // Called again to rejoin. Throws Disconnected while the board is absent, or another Error that
   // gives the remedy.
   std::function<std::unique_ptr<Transport>()> connect;
+  std::string suffix;  // the end of `serial` that the user added, to tell trays apart
+
+  std::string own_serial() const { return serial.substr(0, serial.size() - suffix.size()); }
 };
 
 }  // namespace pufstation::link

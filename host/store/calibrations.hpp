@@ -3,7 +3,8 @@
 #include "host/base/settings.hpp"
 #include "host/store/sqlite.hpp"
 
-// Settings that were found by measuring, kept for the image on which they hold.
+// Settings that were found by measuring, kept for the image on which they hold. Reading a damaged
+// one throws Failure.
 namespace pufstation::store {
 
 struct Calibration {
@@ -21,7 +22,9 @@ std::uint32_t default_delay(Database& database, std::string_view image, const Pu
 void save_best_delay(Database& database, std::string_view image, std::string_view puf_name,
                      std::uint32_t delay, std::string_view run_name);
 
-// Adds those that `target` lacks. Its own stay, so that merging changes no station's defaults.
+// A line for each damaged one.
+std::vector<std::string> check_calibrations(Database& database);
+// Of two for one board or image, the later stays.
 void merge_calibrations(Database& target, Database& source);
 
 }  // namespace pufstation::store

@@ -36,8 +36,7 @@ std::int64_t version_of(Database& database) {
   const std::int64_t version = row.integer(1);
   if (row.integer(0) == 0 && version == 0 && row.integer(2) == 0) return 0;
   if (row.integer(0) != kApplicationId) {
-    throw BadInput("{} is not a pufstation database; choose another file with --db",
-                   database.path().string());
+    throw BadInput("{} is not a pufstation database; name another file", database.path().string());
   }
   if (version > schema_version()) {
     throw BadInput("{} has schema version {}, and this program knows up to {}; upgrade pufstation",

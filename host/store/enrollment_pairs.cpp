@@ -71,22 +71,35 @@ void merge_intact_row(Database& target, const Statement& theirs) {
   write_row(target, tally, theirs.blob(kChallenges), theirs.blob(kResponses));
 }
 
-// Two stations can draw the same short challenge for one board, and merge their databases later.
-std::unordered_set<std::string> short_spent_challenges(Database& database, std::string_view serial,
+// Its own, and those of the ended enrollments of its chip.
+std::set<std::string> serials_of_chip(Database& database, const Enrollment& enrollment) {
+  std::set<std::string> serials = {enrollment.serial};
+  Statement rows = database.query("SELECT serial, signature FROM enrollments WHERE state != 0");
+  while (rows.step()) {
+    if (are_within(rows.blob(1), enrollment.signature, kSameChipDistance))
+      serials.insert(rows.text(0));
+  }
+  return serials;
+}
+
+// A short challenge can be drawn twice for one chip: at two stations, or under two serials.
+std::unordered_set<std::string> short_spent_challenges(Database& database,
+                                                       const Enrollment& enrollment,
                                                        std::size_t bits) {
   std::unordered_set<std::string> spent;
   if (bits >= 64) return spent;
   const std::size_t size = bytes_for(bits);
   Statement rows = database.query(
       "SELECT p.* FROM enrollments AS e JOIN enrollment_schemes AS s ON s.id = scheme_id "
-      "JOIN enrollment_pairs AS p ON enrollment_id = e.id WHERE serial = ? AND challenge_bits = ?",
-      serial, bits);
-  while (rows.step()) {
-    ByteSpan left = rows.blob(kChallenges);
-    if (is_tally_intact(rows))
-      left = left.first(std::min(left.size(), Tally::of(rows).spent * size));
-    for (; left.size() >= size; left = left.subspan(size)) {
-      spent.emplace(left.begin(), left.begin() + size);
+      "JOIN enrollment_pairs AS p ON enrollment_id = e.id WHERE serial = ? AND challenge_bits = ?");
+  for (const std::string& serial : serials_of_chip(database, enrollment)) {
+    for (rows.bind(serial, bits); rows.step();) {
+      ByteSpan left = rows.blob(kChallenges);
+      if (is_tally_intact(rows))
+        left = left.first(std::min(left.size(), Tally::of(rows).spent * size));
+      for (; left.size() >= size; left = left.subspan(size)) {
+        spent.emplace(left.begin(), left.begin() + size);
+      }
     }
   }
   return spent;
@@ -125,7 +138,7 @@ std::optional<Pairs> spend_pairs(Database& database, const Enrollment& enrollmen
   Pairs pairs{BitMatrix(0, puf.challenge_bits), Responses(count, puf.response_bits)};
   const std::size_t size = pairs.challenges.row_bytes();
   std::unordered_set<std::string> used =
-      short_spent_challenges(database, enrollment.serial, puf.challenge_bits);
+      short_spent_challenges(database, enrollment, puf.challenge_bits);
   Statement rows = database.query(
       "SELECT * FROM enrollment_pairs WHERE enrollment_id = ? AND spent < count ORDER BY id",
       enrollment.id);

@@ -87,6 +87,17 @@ std::int64_t Scheme::id() const {
                                                settings.delays.front(), settings.settle_cycles));
 }
 
+bool are_within(ByteSpan one, ByteSpan other, double distance) {
+  return one.size() == other.size() && hamming_distance(one, other) <= distance * 8 * one.size();
+}
+
+bool is_same_board(const Enrollment& one, const Enrollment& other) {
+  const double noise = one.figures.voted_error + other.figures.voted_error;
+  return one.simulated == other.simulated &&
+         (one.serial == other.serial ||
+          are_within(one.signature, other.signature, kDriftDistance + noise));
+}
+
 std::int64_t random_id() { return static_cast<std::int64_t>(secure_seed()); }
 
 void save_scheme(Database& database, const Scheme& scheme) {
@@ -147,6 +158,15 @@ std::optional<Enrollment> current_enrollment(Database& database, std::string_vie
   for (Enrollment& found :
        select_enrollments(database, "WHERE serial = ? ORDER BY state, created_at DESC", serial)) {
     if (found.simulated == simulated && found.state != State::kReplaced) return std::move(found);
+  }
+  return std::nullopt;
+}
+
+std::optional<Enrollment> latest_revoked(Database& database, std::string_view serial,
+                                         bool simulated) {
+  for (Enrollment& found :
+       select_enrollments(database, "WHERE serial = ? ORDER BY created_at DESC", serial)) {
+    if (found.simulated == simulated && found.state == State::kRevoked) return std::move(found);
   }
   return std::nullopt;
 }

@@ -12,6 +12,8 @@ namespace pufstation::store {
 
 // Signatures that are no further apart than this are taken for one chip's.
 inline constexpr double kSameChipDistance = 0.2;
+// What changed conditions may put between two signatures of one chip.
+inline constexpr double kDriftDistance = 0.1;
 
 // What enrollments must share for their responses to be comparable.
 struct Scheme {
@@ -52,6 +54,11 @@ struct Enrollment {
   Conditions conditions;
 };
 
+// Whether two signatures are no further apart than `distance`.
+bool are_within(ByteSpan one, ByteSpan other, double distance);
+// By serial or, for a relabelled board, by signature.
+bool is_same_board(const Enrollment& one, const Enrollment& other);
+
 // Unique without coordination between stations.
 std::int64_t random_id();
 
@@ -66,6 +73,8 @@ std::optional<Enrollment> find_enrollment(Database& database, std::int64_t id);
 // The active one, or else the latest revoked one.
 std::optional<Enrollment> current_enrollment(Database& database, std::string_view serial,
                                              bool simulated);
+std::optional<Enrollment> latest_revoked(Database& database, std::string_view serial,
+                                         bool simulated);
 // By serial, then age.
 std::vector<Enrollment> list_enrollments(Database& database);
 

@@ -42,8 +42,8 @@ std::optional<FileLock> FileLock::take(const std::filesystem::path& path, int op
     if (descriptor >= 0) ::close(descriptor);
     if (error == EWOULDBLOCK) return std::nullopt;
     if (error != 0 && error != EINTR) {
-      throw BadInput("cannot lock {}: {}; choose another place with --db", path.string(),
-                     std::strerror(error));
+      throw BadInput("cannot lock {}: {}; check that its folder exists and can be written",
+                     path.string(), std::strerror(error));
     }
   }
 }

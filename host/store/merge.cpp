@@ -7,7 +7,6 @@
 #include "host/store/challenge_blocks.hpp"
 #include "host/store/check.hpp"
 #include "host/store/coverage.hpp"
-#include "host/store/enrollment_merge.hpp"
 
 namespace pufstation::store {
 namespace {
@@ -51,12 +50,16 @@ class RunMerger {
       }
       copy_blocks(our_board, their_board);
     }
+    for (const RunBoard& board : awaited_boards(source_, theirs_))
+      await_board(target_, ours_, board);
   }
 
  private:
   [[noreturn]] void refuse(std::string_view difference) const {
-    throw BadInput("run '{}' of {} has {}; nothing was merged, so leave that file out",
-                   theirs_.name, source_.path().string(), difference);
+    throw BadInput(
+        "run '{}' of {} has {}; nothing was merged, so give one of the two another name "
+        "with 'pufstation rename'",
+        theirs_.name, source_.path().string(), difference);
   }
 
   void adopt_run() {
@@ -144,7 +147,7 @@ void merge_database(Database& target, Database& source, const ChipMatcher& is_sa
   progress.begin("blocks of " + source.path().filename().string(), blocks);
   for (const Run& run : runs) RunMerger(target, source, run, totals, progress).merge(is_same_chip);
   merge_calibrations(target, source);
-  totals.enrollments += merge_enrollments(target, source);
+  merge_enrollments(target, source, totals.enrollments);
   source.run_script("COMMIT");
 }
 

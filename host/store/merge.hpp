@@ -3,6 +3,7 @@
 #include <functional>
 
 #include "host/base/progress.hpp"
+#include "host/store/enrollment_merge.hpp"
 #include "host/store/runs.hpp"
 
 namespace pufstation::store {
@@ -11,7 +12,7 @@ struct MergeTotals {
   std::size_t runs = 0;
   std::size_t boards = 0;
   std::uint64_t readouts = 0;
-  std::size_t enrollments = 0;
+  EnrollmentTotals enrollments;
 };
 
 // Whether two fingerprints are of one chip.

@@ -47,6 +47,10 @@ std::int64_t checksum(const RunBoard& board) {
                 database.path().string());
 }
 
+void stop_awaiting(Database& database, const Run& run, std::string_view serial) {
+  database.execute("DELETE FROM awaited_boards WHERE run_id = ? AND serial = ?", run.id, serial);
+}
+
 }  // namespace
 
 void require_free_name(Database& database, std::string_view name) {
@@ -85,6 +89,12 @@ void add_tags(Database& database, const Run& run, const std::vector<std::string>
   for (const std::string& tag : tags) {
     database.execute("INSERT OR IGNORE INTO run_tags VALUES (?, ?)", run.id, tag);
   }
+}
+
+void rename_run(Database& database, const Run& run, std::string_view name) {
+  require_free_name(database, name);
+  database.execute("UPDATE runs SET name = ? WHERE id = ?", name, run.id);
+  database.execute("UPDATE best_delays SET run = ? WHERE run = ?", name, run.name);
 }
 
 void delete_run(Database& database, const Run& run) {
@@ -137,6 +147,7 @@ FileLock lock_run(const std::filesystem::path& database, std::string_view name) 
 }
 
 void add_board(Database& database, const Run& run, RunBoard& board) {
+  stop_awaiting(database, run, board.serial);
   database.execute(
       "INSERT INTO run_boards (run_id, serial, kind, simulated, fingerprint, tuning, checksum) "
       "VALUES (?, ?, ?, ?, ?, ?, ?)",
@@ -169,6 +180,27 @@ std::vector<RunBoard> list_boards(Database& database, const Run& run) {
               errors.rejoins);
     if (rows.integer(11) != checksum(board)) fail_as_damaged(database, run);
   }
+  return boards;
+}
+
+void delete_board(Database& database, const Run& run, std::string_view serial) {
+  stop_awaiting(database, run, serial);
+  database.execute("DELETE FROM run_boards WHERE run_id = ? AND serial = ?", run.id, serial);
+}
+
+void await_board(Database& database, const Run& run, const RunBoard& board) {
+  database.execute(
+      "INSERT OR IGNORE INTO awaited_boards SELECT ?1, ?2, ?3 "
+      "WHERE NOT EXISTS (SELECT 1 FROM run_boards WHERE run_id = ?1 AND serial = ?2)",
+      run.id, board.serial, board.kind);
+}
+
+std::vector<RunBoard> awaited_boards(Database& database, const Run& run) {
+  Statement rows = database.query(
+      "SELECT serial, kind FROM awaited_boards WHERE run_id = ? ORDER BY length(serial), serial",
+      run.id);
+  std::vector<RunBoard> boards;
+  while (rows.step()) boards.push_back({rows.text(0), rows.text(1)});
   return boards;
 }
 

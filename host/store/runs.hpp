@@ -53,6 +53,8 @@ void require_free_name(Database& database, std::string_view name);
 // Data without challenges passes a matrix of width 0 that has a row for each.
 void create_run(Database& database, Run& run, const BitMatrix& challenges);
 void add_tags(Database& database, const Run& run, const std::vector<std::string>& tags);
+// Throws BadInput if the name is not free.
+void rename_run(Database& database, const Run& run, std::string_view name);
 void delete_run(Database& database, const Run& run);
 
 std::vector<std::string> run_names(Database& database);
@@ -68,5 +70,12 @@ void add_board(Database& database, const Run& run, RunBoard& board);
 void add_link_errors(Database& database, const RunBoard& board, const LinkErrors& errors);
 // Imported boards in the order of their files; measured ones by serial, however they were merged.
 std::vector<RunBoard> list_boards(Database& database, const Run& run);
+// With its readouts, or from among the awaited.
+void delete_board(Database& database, const Run& run, std::string_view serial);
+
+// Notes a board that was chosen but has not answered, unless the run holds it. add_board ends that.
+void await_board(Database& database, const Run& run, const RunBoard& board);
+// With only their serial and kind.
+std::vector<RunBoard> awaited_boards(Database& database, const Run& run);
 
 }  // namespace pufstation::store

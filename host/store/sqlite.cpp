@@ -16,7 +16,7 @@ namespace {
   const char* cause = sqlite3_errmsg(connection);
   switch (sqlite3_errcode(connection)) {
     case SQLITE_NOTADB:
-      throw BadInput("{} is not a pufstation database; choose another file with --db", file);
+      throw BadInput("{} is not a pufstation database; name another file", file);
     case SQLITE_BUSY:
       throw Failure("another program is holding {}; let it finish, then try again", file);
     case SQLITE_FULL:

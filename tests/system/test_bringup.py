@@ -119,6 +119,33 @@ def test_a_calibrated_chip_is_still_itself_when_hot_and_noisy(station):
     assert share_of_ones(station, "r") == pytest.approx([0.5] * 40, abs=0.1)
 
 
+def test_a_tray_keeps_its_calibration_under_a_suffix(station):
+    lines = f"$P calibrate --xor 1; $P collect --run r {ARBITER} --suffix=-A"
+    script(station, "--skew 10 --count 2 --stage all:blank-serial", lines)
+    assert share_of_ones(station, "r") == pytest.approx([0.5] * 2, abs=0.04)
+
+
+def test_of_two_calibrations_a_merge_keeps_the_later(station):
+    earlier = Station(station.folder / "earlier")
+    earlier.run("calibrate --boards model:1 --xor 1")
+    earlier.sql("UPDATE tunings SET created_at = '2020-01-01T00:00:00Z'")
+    station.run("calibrate --boards model:1 --xor 1 --skew 10")
+    later = station.sql("SELECT * FROM tunings")
+    station.run("merge", earlier.database)
+    earlier.run("merge", station.database)
+    assert station.sql("SELECT * FROM tunings") == earlier.sql("SELECT * FROM tunings") == later
+
+
+def test_a_damaged_calibration_is_found_never_used_and_made_again(station):
+    fleet = "--boards model:1 --skew 10"
+    station.run(f"calibrate {fleet} --xor 1")
+    station.sql("UPDATE tunings SET steps = x'01'")
+    assert "calibration of SIM-0001" in station.run("check", status=1).stderr
+    assert "damaged" in station.refused(f"collect --run r {fleet} {ARBITER}", status=1)
+    station.run(f"calibrate {fleet} --xor 1")
+    assert station.json("check")["ok"]
+
+
 def test_a_skew_out_of_reach_fails_with_the_nearest_steps(station):
     result = station.json("calibrate --boards model:1 --skew 200 --xor 2", status=1)
     chains = result["per_board"][0]["chains"]
@@ -128,3 +155,4 @@ def test_a_skew_out_of_reach_fails_with_the_nearest_steps(station):
 def test_boards_without_the_puf_are_refused(station):
     assert "holds no" in station.refused(inside("--wiring self", "calibrate"))
     assert "holds no" in station.refused(inside("", "selftest --puf interpose"))
+    assert "no image" in station.refused(inside("--puf ff-arbiter", "boards"))

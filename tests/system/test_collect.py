@@ -121,6 +121,19 @@ def test_a_name_is_used_once_and_a_run_is_deleted_only_when_confirmed(station):
     assert station.sql("SELECT count(*) FROM readout_blocks") == [(0,)]
 
 
+def test_one_board_is_deleted_and_a_run_renamed_without_touching_the_rest(station):
+    station.run("collect --run a --boards model:2 --puf br --challenges random:9")
+    station.run("collect --run b --boards model:1 --puf br --challenges random:9")
+    second = [row for row in station.readouts("a") if row[0] == "SIM-0002"]
+    assert "18 readouts" in station.refused("delete --run a --board SIM-0001")
+    assert "no board" in station.refused("delete --run a --board SIM-0009 --yes")
+    station.run("delete --run a --board SIM-0001 --yes")
+    assert "only board" in station.refused("delete --run a --board SIM-0002 --yes")
+    assert "exists already" in station.refused("rename --run a --to b")
+    station.run("rename --run a --to c")
+    assert station.readouts("c") == second and station.json("check")["ok"]
+
+
 def test_a_foreign_or_newer_database_is_refused_untouched(station):
     station.database.write_text("board,challenge\n" * 100)
     assert "not a pufstation database" in station.refused(f"collect --run a {SMALL}")

@@ -1,9 +1,13 @@
 import json
 import re
 import shutil
+import sys
 
 import pytest
-from driver import PROGRAM, Station, wait_until
+from driver import PROGRAM, ROOT, Station, wait_until
+
+sys.path.append(str(ROOT / "tests" / "bench"))
+from checksums import checksum_values
 
 SMALL = "--puf hbn --challenges random:60 --votes 9"
 
@@ -115,7 +119,8 @@ def test_limits_are_the_users_to_set(station):
 
 def test_the_stored_best_delay_and_the_conditions_are_kept(station):
     image = station.json(f"enroll --boards model:1 {SMALL}")["image"]
-    station.sql("INSERT INTO best_delays VALUES (?, 'hbn', 9, 'sweep', '')", image)
+    checksum = checksum_values(image.encode(), b"hbn", 9)
+    station.sql("INSERT INTO best_delays VALUES (?, 'hbn', 9, ?, 'sweep', '')", image, checksum)
     station.run(f"enroll --boards model:2 {SMALL} --temperature 30 --voltage 1.2 --tag tray=2")
     first, second = station.json("enrollments")["enrollments"]
     assert (first["delay"], first["temperature"]) == (8, None)
@@ -202,6 +207,84 @@ def test_merge_takes_one_chip_twice_but_not_two_chips_for_one(station):
     assert "another chip" in station.refused("merge", other.database)
     station.run("merge", same.database)
     assert challenges_left(station) == [60]
+    more_votes = Station(station.folder / "more-votes")
+    more_votes.run("enroll --boards model:1 --puf hbn --challenges random:60 --votes 21")
+    station.run("merge", more_votes.database)
+    assert challenges_left(station) == [60]
+
+
+def relabel(station, old, new):
+    for table in ("enrollments", "enrollment_events"):
+        station.sql(f"UPDATE {table} SET serial = ? WHERE serial = ?", new, old)
+
+
+def active_serials(station):
+    rows = station.sql("SELECT serial FROM enrolled_boards WHERE state = 'active' ORDER BY 1")
+    return [serial for (serial,) in rows]
+
+
+def test_a_revocation_follows_the_chip_under_any_name(station):
+    other = Station(station.folder / "other")
+    station.run(f"enroll --boards model:2 {SMALL}")
+    other.run(f"enroll --boards model:3 {SMALL}")
+    for number in "12":
+        relabel(station, f"SIM-000{number}", f"OLD-{number}")
+    station.run("revoke OLD-1 --reason stolen")
+    other_way = copy_of(other, "other-way")
+    assert "SIM-0002 and OLD-2 are one chip" in other_way.run("merge", station.database).stderr
+    for _ in range(2):
+        station.run("merge", other.database)
+
+    for merged in (station, other_way):
+        assert active_serials(merged) == ["OLD-2", "SIM-0002", "SIM-0003"]
+        events = merged.json("history --serial SIM-0001")["events"]
+        assert [event["action"] for event in events] == ["enroll", "revoke"]
+        merged.run("revoke OLD-2")
+        verdicts = column(merged.json("authenticate --boards model:3", status=1), "verdict")
+        assert verdicts == ["revoked", "revoked", "accepted"]
+
+
+def test_a_relabelled_chip_is_not_sent_what_it_spent_under_its_old_name(station):
+    enroll = "enroll --boards model:1 --puf ro --challenges random:30000"
+    station.run(enroll)
+    for _ in range(4):
+        station.run("authenticate --boards model:1")
+    relabel(station, "SIM-0001", "OLD")
+    station.run("revoke OLD")
+    station.run(f"{enroll} --replace")
+    used = 0
+    for _ in range(4):
+        used += column(station.json("authenticate --boards model:1"), "challenges_used")[0]
+
+    passed = {"OLD": set(), "SIM-0001": set()}
+    for serial, spent, words in station.sql(
+        "SELECT serial, spent, challenges FROM enrollment_pairs "
+        "JOIN enrollments AS e ON e.id = enrollment_id"
+    ):
+        passed[serial] |= {words[at : at + 2] for at in range(0, 2 * spent, 2)}
+    assert passed["OLD"] & passed["SIM-0001"]
+    assert len(passed["SIM-0001"] - passed["OLD"]) == used
+
+
+def test_a_board_halfway_through_an_upgrade_is_not_called_unknown(station):
+    station.run(f"emulate --count 2 -- {PROGRAM} enroll {SMALL}")
+    upgraded = f"emulate --count 2 --wiring self -- {PROGRAM}"
+    station.run(f"{upgraded} enroll {SMALL} --wiring self --replace --boards usb:SIM-0001")
+    assert column(station.json(f"{upgraded} identify"), "verdict") == ["as labelled", "other image"]
+
+
+def test_a_top_up_far_from_the_enrollments_temperature_spends_nothing(station):
+    station.run(f"enroll --boards model:1 {SMALL} --temperature 25")
+    top_up = "top-up --boards model:1 --challenges random:10 --temperature"
+    assert column(station.json(f"{top_up} 115", status=1), "verdict") == ["other temperature"]
+    assert challenges_left(station) == [60]
+    assert column(station.json(f"{top_up} 30"), "challenges_added") == [10]
+
+
+def test_a_chip_is_known_as_itself_whatever_the_limit_for_duplicates(station):
+    enroll = f"enroll --boards model:2 {SMALL} --duplicate-distance 0"
+    station.run(enroll)
+    assert column(station.json(enroll), "verdict") == ["already enrolled"] * 2
 
 
 def test_a_short_challenge_spent_under_another_row_is_not_used_again(station):

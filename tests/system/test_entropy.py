@@ -5,7 +5,7 @@ import sys
 
 import numpy as np
 import pytest
-from driver import DATA, ROOT
+from driver import DATA, ROOT, Station
 
 sys.path.append(str(ROOT / "tests" / "bench"))
 from entropy_numpy import entropy_rate
@@ -222,6 +222,15 @@ def test_tuning_two_boards_finds_the_peak_beyond_the_sweep_and_stores_it(station
     noisy = station.json(f"{tune} --votes 1 --noise 10")
     assert noisy["stored"] and noisy["best_delay"] < 8
     assert station.json(f"{collect} after")["delays"] == [noisy["best_delay"]]
+
+
+def test_stations_that_each_tuned_can_merge_and_damage_to_the_choice_is_found(station):
+    other = Station(station.folder / "other")
+    for place, fleet_seed in ((station, 1), (other, 2)):
+        place.run(f"tune-delay --boards model:2 --delays 7-9 --votes 9 --fleet-seed {fleet_seed}")
+    assert station.json("merge", other.database)["runs_added"] == 2
+    station.sql("UPDATE best_delays SET delay = delay + 1")
+    assert "best delay" in station.run("check", status=1).stderr
 
 
 def test_tuning_works_through_a_daemon_on_verilator_boards(station):

@@ -4,7 +4,7 @@ import json
 import signal
 
 import pytest
-from driver import wait_until
+from driver import Station, wait_until
 from emulation import inside, json_objects, logged, script
 
 HBN = "--puf hbn --challenges random:400 --votes 3 --seed 1"
@@ -228,3 +228,19 @@ def test_a_replayed_answer_is_rejected(station):
     _, overheard, replayed = json_objects(script(station, "--count 2", lines, status=1).stdout)
     assert [board["verdict"] for board in overheard["per_board"]] == ["accepted", "accepted"]
     assert [board["verdict"] for board in replayed["per_board"]] == ["accepted", "rejected"]
+
+
+@pytest.mark.parametrize("trouble", ["busy", "no-image"])
+def test_a_board_that_was_down_from_the_start_is_awaited(station, trouble):
+    collect = "collect --run r --puf arbiter --challenges random:20 --votes 1 --wait 0.1"
+    first = station.json(inside(f"--count 3 --stage 2:{trouble}", collect), status=1)
+    assert first["incomplete_boards"] == ["SIM-0002"]
+    assert station.json("analyze quality --run r")["boards_left_out"] == ["SIM-0002"]
+    copy = Station(station.folder / "copy")
+    copy.run("merge", station.database)
+    assert not copy.json("runs")["runs"][0]["complete"]
+
+    resumed = station.json(inside("--count 3", f"{collect} --resume"))
+    assert (resumed["boards"], resumed["readouts_taken"], resumed["complete"]) == (3, 40, True)
+    copy.run("delete --run r --board SIM-0002 --yes")
+    assert copy.json("runs")["runs"][0]["complete"]

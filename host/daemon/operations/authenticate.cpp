@@ -128,7 +128,9 @@ api::AuthenticateResult authenticate(const api::AuthenticateRequest& request, Ca
 
 api::AuthenticateResult top_up(const api::TopUpRequest& request, Call& call) {
   const std::size_t pairs = choose_pair_count(request.has_challenges(), request.challenges());
-  return carry_out(request.boards(), {targets_of(request.rates()), pairs}, call);
+  enroll::AuthenticateOrder order{targets_of(request.rates()), pairs};
+  if (request.boards().has_temperature()) order.temperature = request.boards().temperature();
+  return carry_out(request.boards(), order, call);
 }
 
 const Operation kAuthenticate(authenticate);

@@ -4,6 +4,7 @@
 
 #include "host/base/text.hpp"
 #include "host/daemon/operation.hpp"
+#include "host/store/calibrations.hpp"
 #include "host/store/enrollment_pairs.hpp"
 #include "proto/runs.pb.h"
 
@@ -53,6 +54,14 @@ void check_enrollments(store::Database& database, api::CheckResult& result, Call
                                          "copy, or 'enroll --replace'",
                                          list_some(serials))
                            : printable(errors.front()));
+}
+
+void check_calibrations(store::Database& database, api::CheckResult& result, Call& call) {
+  for (const std::string& error : store::check_calibrations(database)) {
+    result.add_file_errors(error);
+    result.set_ok(false);
+    call.fail(error);
+  }
 }
 
 // Blocks cannot be judged by a damaged record, so its run is reported and left alone.
@@ -105,7 +114,10 @@ api::CheckResult check(const api::CheckRequest& request, Call& call) {
                   : "the database is damaged; restore a copy, or drop the damaged blocks with "
                     "'check --repair' and measure them again");
   }
-  if (!request.has_run()) check_enrollments(database, result, call);
+  if (!request.has_run()) {
+    check_enrollments(database, result, call);
+    check_calibrations(database, result, call);
+  }
   return result;
 }
 

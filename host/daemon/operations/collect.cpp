@@ -26,7 +26,7 @@ Rack connect(std::vector<link::Socket> sockets, const api::CollectRequest& reque
   if (request.has_suffix() && is_simulated_fleet(request.boards())) {
     throw BadInput("--suffix is for USB boards; add simulated ones by raising COUNT");
   }
-  for (link::Socket& socket : sockets) socket.serial += request.suffix();
+  for (link::Socket& socket : sockets) socket.serial += socket.suffix = request.suffix();
   const std::chrono::duration<double> wait(request.wait());
   return {std::move(sockets),
           call.threads,
@@ -49,11 +49,13 @@ void require_space(const store::Run& run, const Rack& rack, store::Database& dat
                                             2.0 * static_cast<double>(challenge_bytes));
 }
 
-std::string unfinished(const api::RunSummary& run) {
+std::string unfinished(const api::RunSummary& run, const Call& call) {
   const auto& boards = run.incomplete_boards();
   if (boards.empty()) return fmt::format("run '{}' is complete", run.name());
-  return fmt::format("run '{}' is incomplete on {}, and the same command with --resume goes on",
-                     run.name(), list_some({boards.begin(), boards.end()}, 20));
+  return fmt::format("run '{}' is incomplete on {}, and {}", run.name(),
+                     list_some({boards.begin(), boards.end()}, 20),
+                     call.collects_on_the_way ? "the same command starts afresh"
+                                              : "the same command with --resume goes on");
 }
 
 // Records the run if it is new, then takes what the rack's boards lack.
@@ -66,12 +68,13 @@ void measure(Rack& rack, store::Run& run, const BitMatrix& challenges, Call& cal
   store::Database database = call.write();
   store::Transaction transaction(database);
   if (run.id == 0) store::create_run(database, run, challenges);
-  acquire::record_new_boards(roster, database, run);
+  acquire::record_new_boards(rack, roster, database, run);
   transaction.commit();
   try {
     acquire::collect_missing(rack, roster, database, run, challenges, call.progress);
   } catch (const Failure& failure) {
-    call.fail(fmt::format("{}; {}", failure.what(), unfinished(summarise_run(database, run))));
+    call.fail(
+        fmt::format("{}; {}", failure.what(), unfinished(summarise_run(database, run), call)));
   }
 }
 
@@ -95,8 +98,12 @@ Rack start(const api::CollectRequest& request, Call& call) {
 std::vector<link::Socket> unfinished_sockets(store::Database& database, const store::Run& run,
                                              const api::BoardChoice& choice, Call& call) {
   std::vector<link::Socket> sockets;
-  for (const store::RunBoard& board : store::list_boards(database, run)) {
-    if (store::stored_readouts(database, run, board) == run.readouts_per_board()) continue;
+  std::vector<store::RunBoard> boards = store::list_boards(database, run);
+  std::erase_if(boards, [&](const store::RunBoard& board) {
+    return store::stored_readouts(database, run, board) == run.readouts_per_board();
+  });
+  std::ranges::move(store::awaited_boards(database, run), std::back_inserter(boards));
+  for (const store::RunBoard& board : boards) {
     try {
       sockets.push_back(
           reopen_socket(board.kind, board.serial, choice, run.settings.puf, noise_seed_of(run)));
@@ -155,11 +162,10 @@ void describe_outcome(const std::optional<Rack>& rack, api::CollectResult& resul
 
   const std::string failures = rack ? acquire::describe_failures(*rack) : "";
   if (!result.summary().complete()) {
-    call.fail(unfinished(result.summary()) + (failures.empty() ? "" : ". " + failures));
+    call.fail(unfinished(result.summary(), call) + (failures.empty() ? "" : ". " + failures));
   } else if (!failures.empty()) {
-    call.fail(fmt::format(
-        "not every board was measured; the same command with --resume adds the rest. {}",
-        failures));
+    call.fail(fmt::format("run '{}' is complete, but not every board named is as it was. {}",
+                          result.run(), failures));
   }
 }
 

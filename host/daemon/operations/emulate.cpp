@@ -5,8 +5,10 @@
 #include <cstring>
 #include <fstream>
 
+#include "host/daemon/board_choice.hpp"
 #include "host/daemon/operation.hpp"
 #include "proto/hardware.pb.h"
+#include "sim/physics/catalog.hpp"
 
 namespace pufstation::daemon {
 namespace {
@@ -30,8 +32,18 @@ void append_to_variable(const char* name, std::string_view item) {
   setenv(name, (old == nullptr ? std::string(item) : fmt::format("{}:{}", old, item)).c_str(), 1);
 }
 
+void require_image(const api::EmulateRequest& request, Call& call) {
+  const PufSpec puf = sim::specify_puf(request.puf(), {});
+  api::BoardChoice one;
+  one.set_boards("verilator:1");
+  if (open_rack(one, puf, call).identity(0).value().find(puf.fabric) == nullptr) {
+    throw BadInput("no image holds {}; measure it with --boards model:COUNT", puf.name);
+  }
+}
+
 // Replaces this process with the emulator (sim/emulator/main.cpp), which stands beside it.
-api::EmulateResult emulate(const api::EmulateRequest& request, Call&) {
+api::EmulateResult emulate(const api::EmulateRequest& request, Call& call) {
+  require_image(request, call);
   std::vector<std::string> arguments = typed_command(request);
   api::EmulateRequest settings = request;
   settings.clear_command();

@@ -3,6 +3,7 @@
 #include <map>
 
 #include "host/acquire/fingerprint.hpp"
+#include "host/base/text.hpp"
 #include "host/daemon/operation.hpp"
 #include "host/daemon/run_summary.hpp"
 
@@ -17,6 +18,16 @@ store::Database open_source(const fs::path& file, const Call& call) {
     throw BadInput("{} is the database being merged into; name only the others", file.string());
   }
   return store::open_database(file, store::Access::kRead);
+}
+
+void warn_of_twins(const store::EnrollmentTotals& totals, Call& call) {
+  std::vector<std::string> pairs;
+  for (const auto& [one, other] : totals.twins) pairs.push_back(one + " and " + other);
+  if (pairs.empty()) return;
+  call.warn(fmt::format(
+      "{} are one chip, which makes the fleet look too alike to authenticate; revoke either name, "
+      "then 'enroll --replace' the board",
+      list_some(pairs)));
 }
 
 api::MergeResult merge(const api::MergeRequest& request, Call& call) {
@@ -37,12 +48,13 @@ api::MergeResult merge(const api::MergeRequest& request, Call& call) {
     store::merge_database(database, source, acquire::is_same_chip, totals, call.progress);
   }
   all_or_nothing.commit();
+  warn_of_twins(totals.enrollments, call);
 
   api::MergeResult result;
   result.set_runs_added(totals.runs);
   result.set_boards_added(totals.boards);
   result.set_readouts_added(totals.readouts);
-  result.set_enrollments_added(totals.enrollments);
+  result.set_enrollments_added(totals.enrollments.added);
   for (const auto& [name, lock] : locked_runs) {
     *result.add_runs() = summarise_run(database, store::require_run(database, name));
   }

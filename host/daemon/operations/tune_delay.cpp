@@ -56,8 +56,10 @@ Tuner plan(const api::TuneDelayRequest& request, Call& call) {
                          : std::clamp<std::size_t>(kSweptReadouts / boards, 20, 200);
   // Responses to random challenges hardly depend on each other, and few boards would blur the peak.
   if (boards < kBoardsForHigherOrders) tuner.symbols.set_order(1);
-  tuner.prefix = free_prefix(request.has_run() ? std::optional(request.run()) : std::nullopt,
-                             "tune", {"-sweep", "-refine"}, call);
+  // Stations that each tuned their delay must still be able to merge.
+  const std::string usual = fmt::format("tune-{:06x}", secure_seed() >> 40);
+  tuner.prefix = free_prefix(request.has_run() ? std::optional(request.run()) : std::nullopt, usual,
+                             {"-sweep", "-refine"}, call);
   return tuner;
 }
 

@@ -55,9 +55,14 @@ std::string render_pufs(const api::PufsResult& result) {
 }
 
 std::string render_delete(const api::DeleteResult& result) {
-  const api::RunSummary& run = result.deleted();
-  return fmt::format("Deleted run {} ({}) and its {}.\n", run.name(), run.origin(),
-                     counted(run.readouts(), "readout"));
+  return fmt::format("Deleted {}run {} ({}) and its {}.\n",
+                     result.has_board() ? fmt::format("board {} of ", result.board()) : "",
+                     result.run().name(), result.run().origin(),
+                     counted(result.readouts_deleted(), "readout"));
+}
+
+std::string render_rename(const api::RenameResult& result) {
+  return fmt::format("Run {} is now {}.\n", result.old_name(), result.name());
 }
 
 std::string render_check(const api::CheckResult& result) {
@@ -93,6 +98,7 @@ const TextView kRuns(render_runs);
 const TextView kCollect(render_collect);
 const TextView kPufs(render_pufs);
 const TextView kDelete(render_delete);
+const TextView kRename(render_rename);
 const TextView kCheck(render_check);
 const TextView kMerge(render_merge);
 
