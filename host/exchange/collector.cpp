@@ -100,7 +100,28 @@ std::uint32_t Collector::identify_position(std::size_t position) {
   return position;
 }
 
+// By itself, a file of nothing but 1s reads as 0/1. Among +1/-1 files it may well be all zeros.
+void Collector::refuse_unsettled_ones() const {
+  const auto is_in = [](Encoding encoding, std::string Reading::*field) {
+    return [=](const Reading& each) { return (each.*field).starts_with(describe(encoding)); };
+  };
+  if (options_.response.encoding != Encoding::kDetect ||
+      std::ranges::none_of(readings_, is_in(Encoding::kBits, &Reading::responses)) ||
+      !(std::ranges::any_of(readings_, is_in(Encoding::kSigns, &Reading::responses)) ||
+        separate_encoding_.starts_with(describe(Encoding::kSigns)))) {
+    return;
+  }
+  for (const auto& [key, series] : series_) {
+    if (count_ones(series.responses().bytes()) != series.size() * data_.response_bits) continue;
+    throw BadInput(
+        "board '{}' has nothing but 1s, and other files hold +1/-1, where 1 is a zero; add "
+        "--response-encoding signs or bits",
+        excerpt(data_.boards[key.board].serial));
+  }
+}
+
 Dataset Collector::finish() {
+  refuse_unsettled_ones();
   std::vector<std::string> labels(labels_.size());
   for (const auto& [label, number] : labels_) labels[number] = label;
   data_.challenges =

@@ -46,6 +46,8 @@ class Collector {
   Dataset finish();
 
  private:
+  void refuse_unsettled_ones() const;
+
   const ReadOptions& options_;
   const InputFile* file_ = nullptr;
   std::string first_file_;

@@ -13,13 +13,14 @@ struct EncodingName {
   std::string_view description;
 };
 
-constexpr std::array<EncodingName, 7> kEncodings = {{{"", ""},
+constexpr std::array<EncodingName, 8> kEncodings = {{{"", ""},
                                                      {"bits", "0/1"},
                                                      {"signs", "+1/-1 (+1 is 0)"},
                                                      {"hex", "hexadecimal"},
                                                      {"hex-number", "hexadecimal numbers"},
                                                      {"decimal", "decimal numbers"},
-                                                     {"bytes", "packed bytes"}}};
+                                                     {"bytes", "packed bytes"},
+                                                     {"hex-bytes", "hexadecimal bytes"}}};
 
 }  // namespace
 
@@ -27,8 +28,9 @@ Encoding parse_encoding(std::string_view word) {
   for (std::size_t index = 0; index < kEncodings.size(); ++index) {
     if (kEncodings[index].word == word) return static_cast<Encoding>(index);
   }
-  throw BadInput("'{}' is no encoding; use bits, signs, hex, hex-number, decimal or bytes",
-                 excerpt(word));
+  throw BadInput(
+      "'{}' is no encoding; use bits, signs, hex, hex-number, decimal, bytes or hex-bytes",
+      excerpt(word));
 }
 
 Axis parse_axis(std::string_view word) {

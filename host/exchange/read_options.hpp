@@ -18,6 +18,7 @@ enum class Encoding : std::uint8_t {
   kHexNumber,  // the last position is the lowest bit; leading zeros may be missing
   kDecimal,    // likewise
   kBytes,      // numbers from 0 to 255, eight positions each
+  kHexBytes,   // the same in hexadecimal, where a leading zero may be missing
 };
 
 // What a line of bare responses, or an axis of an array, runs over.

@@ -137,6 +137,50 @@ TEST(Table, WhatCanBeReadTwoWaysNamesTheFlagThatSettlesIt) {
   EXPECT_THAT(outcome("challenge,response1,response2\n01,11,10\n"), HasSubstr("--columns"));
 }
 
+TEST(Table, UnlikePartsAreJoinedOnlyOnRequest) {
+  const ReadOptions rounds{.rows = Axis::kRounds};
+  for (const char* text :
+       {"0x1, 0xa3, 0x45\n0x1a, 0x3, 0x45\n", "A3 1 45 7F\n", "b'9f3a'\nb'07c1'\n",
+        "00000000: CDA1E346 129F007B\n", "A1,9F3A07C1\nA2,11D0E355\n", "1 0110\n0 0111\n",
+        "response\n8'b01101001\n8'b11100010\n", "response (hex),n\nA 1F,1\n1F A,2\n"}) {
+    EXPECT_THAT(outcome(text, rounds), AllOf(HasSubstr("unlike parts"), HasSubstr("-encoding")))
+        << text;
+  }
+  const auto as = [](Encoding encoding) {
+    return ReadOptions{.response = {encoding}, .rows = Axis::kRounds};
+  };
+  EXPECT_EQ(outcome("0x1, 0xa3\n1a, 3\n0, 0\n", as(Encoding::kHexBytes)),
+            "| f: 0000000110100011 / 0001101000000011 / 0000000000000000");
+  EXPECT_THAT(outcome("1 a3\n1 1a3\n", as(Encoding::kHexBytes)), HasSubstr("line 2"));
+  EXPECT_EQ(outcome("1 a3\n", as(Encoding::kHex)), "| f: 000110100011");
+  EXPECT_EQ(outcome("a3 00 1\n", rounds), "| f: 10100011000000000001");
+  EXPECT_EQ(outcome("1_a3\n", rounds), "| f: 000110100011");
+}
+
+TEST(Table, ABinaryMarkIsNoHexadecimalDigit) {
+  for (const char* text : {"b0110\nb1000\n", "0110b\n1000B\n", "0B0110\n0B1000\n"}) {
+    EXPECT_EQ(outcome(text, {.rows = Axis::kRounds}), "| f: 0110 / 1000") << text;
+  }
+  EXPECT_EQ(outcome("b1\n1b\n", {.rows = Axis::kRounds}), "| f: 10110001 / 00011011");
+}
+
+TEST(Table, TwoSetsOfNumberedColumnsAreNotInterleaved) {
+  EXPECT_EQ(outcome("a0,a1,b0,b1,response\n1,1,0,0,1\n1,0,0,0,0\n"), "1100 1000 | f: 1 0");
+}
+
+TEST(Table, ARowThatIsCommentedOutIsNoBoard) {
+  EXPECT_EQ(outcome("board,challenge,response\nA,01,1\n# B,01,0\n"), "01 | A: 1");
+}
+
+TEST(Files, AStuckBoardAmongSignsIsNotInverted) {
+  const Files files = {{"a", "1\n-1\n"}, {"b", "1\n1\n"}};
+  EXPECT_THAT(outcome(files, {.rows = Axis::kChallenges}), HasSubstr("--response-encoding signs"));
+  EXPECT_EQ(outcome(files, {.response = {Encoding::kSigns}, .rows = Axis::kChallenges}),
+            "| a: 0 1 | b: 0 0");
+  EXPECT_THAT(outcome(Files{{"challenges", "1 -1\n-1 1\n"}, {"responses", "1\n1\n"}}),
+              HasSubstr("--response-encoding signs"));
+}
+
 TEST(BareResponses, AreWhatRowsSays) {
   const std::string text = "Power-up values\n0101\n0110\n";
   EXPECT_EQ(outcome(text, {.rows = Axis::kChallenges}), "| f: 0101 0110");

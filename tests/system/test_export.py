@@ -30,6 +30,15 @@ def test_npz_and_csv_read_back_identical(station, collect, flags):
     assert without_counts(station, "back") == without_counts(station, "s")
 
 
+def test_with_hex_no_value_is_a_number_to_a_spreadsheet(station):
+    station.run("collect --run s --boards model:1 --puf hbn --bits 37 --challenges random:9")
+    station.run("export --run s --format csv --hex --out file")
+    rows = [line.split(",") for line in (station.folder / "file").read_text().splitlines()[1:]]
+    assert {(cell[:2], len(cell)) for row in rows for cell in row[1:3]} == {("0b", 39)}
+    station.run("import --run back file")
+    assert without_counts(station, "back") == without_counts(station, "s")
+
+
 def test_npz_has_the_documented_arrays(station):
     station.run(SWEEP)
     station.run("export --run s --format npz --out s.npz")

@@ -102,6 +102,17 @@ std::optional<double> spelled_value(std::string_view word) {
   return std::nullopt;
 }
 
+// "0b0110", and "b0110" or "0110b" where they are too long to be a hexadecimal word by chance.
+std::string_view without_binary_mark(std::string_view word) {
+  constexpr std::size_t kLongestHexWord = 4;
+  const auto is_mark = [](char letter) { return letter == 'b' || letter == 'B'; };
+  if (word.size() > 2 && word.starts_with("0b")) return word.substr(2);
+  if (word.size() <= kLongestHexWord) return word;
+  if (word.starts_with("0B")) return word.substr(2);
+  if (is_mark(word.front())) return word.substr(1);
+  return word.substr(0, word.size() - (is_mark(word.back()) ? 1 : 0));
+}
+
 bool push_word(Packer& packer, Encoding encoding, std::string_view word) {
   if (encoding == Encoding::kHex) return push_hex_digits(packer, word);
   if (encoding == Encoding::kBytes) {
@@ -109,8 +120,13 @@ bool push_word(Packer& packer, Encoding encoding, std::string_view word) {
     packer.push(value & 0xFF, 8);
     return value < 256;
   }
+  if (encoding == Encoding::kHexBytes) {
+    if (word.size() > 2 && word[0] == '0' && (word[1] | 0x20) == 'x') word.remove_prefix(2);
+    if (word.size() == 1) packer.push(0, 4);
+    return word.size() <= 2 && push_hex_digits(packer, word);
+  }
   const bool signs = encoding == Encoding::kSigns;
-  if (!signs && word.size() > 2 && word.starts_with("0b")) word.remove_prefix(2);
+  if (!signs) word = without_binary_mark(word);
   if (Packer tried = packer;
       signs ? push_plain_sign(tried, word) : push_binary_digits(tried, word)) {
     packer = tried;
@@ -190,6 +206,7 @@ std::size_t BitDecoder::decode(Encoding encoding, Cells cells, std::size_t numbe
                   [](Packer& packer, auto cell) { return push_hex_digits(packer, cell); });
       break;
     case Encoding::kBytes:
+    case Encoding::kHexBytes:
       bits = pack(bytes_.data(), encoding, cells, [](Packer&, auto) { return false; });
       break;
     default:
@@ -199,6 +216,18 @@ std::size_t BitDecoder::decode(Encoding encoding, Cells cells, std::size_t numbe
   }
   used_ = bytes_for(bits);
   return bits;
+}
+
+std::vector<std::string_view> words_in(Cells cells) {
+  const auto parts_words = [](char letter) { return letter != '_' && class_of(letter) == kGap; };
+  std::vector<std::string_view> words;
+  for (const std::string_view cell : cells) {
+    for (std::size_t start = 0, end = 0; start < cell.size(); start = ++end) {
+      while (end < cell.size() && !parts_words(cell[end])) ++end;
+      if (end > start) words.push_back(cell.substr(start, end - start));
+    }
+  }
+  return words;
 }
 
 bool looks_like_bits(std::string_view cell) {

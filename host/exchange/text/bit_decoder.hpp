@@ -20,6 +20,9 @@ class BitDecoder {
   std::size_t used_ = 0;
 };
 
+// The parts of a value, between its cells, blanks, colons and quotes.
+std::vector<std::string_view> words_in(Cells cells);
+
 // Whether `cell` is bits in any encoding that can be detected.
 bool looks_like_bits(std::string_view cell);
 // "0", "1", "-1", "1.0", "true", ...

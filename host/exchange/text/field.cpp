@@ -11,7 +11,7 @@
 namespace pufstation::exchange {
 
 Field::Field(std::string_view name, std::vector<std::size_t> columns, FieldOptions given,
-             std::span<const SampleRow> sample, const Lines& lines, bool has_flags,
+             std::span<const SampleRow> sample, const Lines& lines, bool has_flags, bool says_hex,
              Encoding all_ones)
     : name_(name),
       columns_(std::move(columns)),
@@ -22,7 +22,10 @@ Field::Field(std::string_view name, std::vector<std::size_t> columns, FieldOptio
       width_given_(given.bits != 0) {
   for (std::size_t at = 0; at < columns_.size(); ++at)
     adjacent_ &= columns_[at] == columns_[0] + at;
-  if (encoding_ == Encoding::kDetect) encoding_ = detect_encoding(sample, all_ones);
+  if (encoding_ == Encoding::kDetect) {
+    encoding_ = says_hex ? Encoding::kHex : detect_encoding(sample, all_ones);
+    for (const SampleRow& row : sample) require_even_words(row);
+  }
   if (width_given_) return;
   if (encoding_ == Encoding::kHexNumber || encoding_ == Encoding::kDecimal) {
     lines.file().refuse("a number does not show how many bits it has; add --{}-bits N", name_);
@@ -56,7 +59,8 @@ Cells Field::gather(Cells row) {
 
 // Whether `found` is the given width, rounded up to whole digits or bytes.
 bool Field::rounds_up(Encoding encoding, std::size_t found) const {
-  const bool grouped = encoding == Encoding::kHex || encoding == Encoding::kBytes;
+  const bool grouped =
+      encoding == Encoding::kHex || encoding == Encoding::kBytes || encoding == Encoding::kHexBytes;
   return width_given_ && grouped && found >= bits_ && bytes_for(found) == bytes_for(bits_);
 }
 
@@ -97,6 +101,34 @@ Encoding Field::detect_encoding(std::span<const SampleRow> sample, Encoding all_
                   name_, quote(sample.front().cells));
   }
   return Encoding::kHex;
+}
+
+// Joining words of different widths would store a label, an address or a prefix as bits, or shift
+// all that follows a byte without its leading zero. Only the last word may fall short.
+void Field::require_even_words(const SampleRow& row) {
+  const Cells cells = gather(row.cells);
+  const std::vector<std::string_view> words = words_in(cells);
+  if (words.size() < 2 || decoder_.decode(encoding_, cells) == 0) return;
+  const auto width_of = [&](const std::string_view& word) {
+    return decoder_.decode(encoding_, {&word, 1});
+  };
+  const std::size_t width = width_of(words.front());
+  const bool is_even =
+      std::ranges::all_of(std::span(words).first(words.size() - 1),
+                          [&](const auto& word) { return width_of(word) == width; }) &&
+      width_of(words.back()) <= width;
+  const bool has_address =
+      cells.front().ends_with(':') || cells.front().find(": ") != cells.front().npos;
+  if (is_even && !has_address) return;
+  const bool hex = encoding_ == Encoding::kHex;
+  lines_.refuse(
+      row.line, "the {} '{}' has unlike parts; remove any label, address or prefix{}", name_,
+      quote(row.cells),
+      !has_flags_ ? ""
+                  : fmt::format(" (--columns can skip a column), or add --{}-encoding {}{} to join "
+                                "them as they are",
+                                name_, hex ? "hex-bytes for bytes without leading zeros, or " : "",
+                                hex ? "hex" : "bits"));
 }
 
 std::size_t Field::commonest_width(std::span<const SampleRow> sample) {

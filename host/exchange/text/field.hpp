@@ -16,8 +16,8 @@ class Field {
   // Learns from `sample` whatever `given` leaves open, by the majority of rows, so that one damaged
   // row is blamed and cannot change how the others are read. `all_ones` reads a field of only 1s.
   Field(std::string_view name, std::vector<std::size_t> columns, FieldOptions given,
-        std::span<const SampleRow> sample, const Lines& lines, bool has_flags,
-        Encoding all_ones = Encoding::kBits);
+        std::span<const SampleRow> sample, const Lines& lines, bool has_flags, bool says_hex,
+        Encoding all_ones);
 
   Encoding encoding() const { return encoding_; }
   std::size_t bits() const { return bits_; }
@@ -37,6 +37,7 @@ class Field {
   bool rounds_up(Encoding encoding, std::size_t found) const;
   bool is_padded(std::size_t found) const;
   Encoding detect_encoding(std::span<const SampleRow> sample, Encoding all_ones);
+  void require_even_words(const SampleRow& row);
   std::size_t commonest_width(std::span<const SampleRow> sample);
   std::string quote(Cells row);
   [[noreturn]] void refuse(Cells row, const Line& line, std::size_t found);

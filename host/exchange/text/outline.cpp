@@ -146,7 +146,9 @@ void skip_titles(std::span<const Line> sample, std::span<const Line> typical, Ou
     const Line& line = sample[outline.first_row];
     const Cells cells = without_empty_tail(splitter.split(line));
     if (is_comment(line.text) || (single_bits && counts_columns(cells))) continue;
-    if (is_partly_like(cells, row) || !is_title(line, typical)) break;
+    const bool is_all_bits =
+        cells.size() == row.size() && std::ranges::all_of(cells, looks_like_bits);
+    if (is_all_bits || is_partly_like(cells, row) || !is_title(line, typical)) break;
   }
   outline.titles = outline.first_row;
 }

@@ -18,12 +18,14 @@ std::vector<std::size_t> range_of(std::size_t first, std::size_t end) {
 
 bool is_filled(std::string_view cell) { return !cell.empty(); }
 
-// Numbered columns may stand in any order.
+// Numbered columns may stand in any order, unless there are several sets, as in "a0,a1,b0,b1".
 void sort_by_number(std::vector<std::size_t>& columns, const std::vector<ColumnName>& names) {
   const auto number = [&](std::size_t column) { return names[column].number; };
-  if (std::ranges::all_of(columns, [&](auto column) { return number(column).has_value(); })) {
-    std::ranges::stable_sort(columns, {}, number);
-  }
+  if (!std::ranges::all_of(columns, [&](auto column) { return number(column).has_value(); }))
+    return;
+  std::vector<std::size_t> sorted = columns;
+  std::ranges::sort(sorted, {}, number);
+  if (std::ranges::adjacent_find(sorted, {}, number) == sorted.end()) columns = std::move(sorted);
 }
 
 }  // namespace
@@ -84,7 +86,7 @@ void Table::require_regular_rows() const {
 
 // Comments, and the header again where files were joined. "#1,0110,1" is a board's row.
 bool Table::is_skipped(const Line& line, Cells cells) const {
-  if (line.text == outline_.header_text) return true;
+  if (line.text == outline_.header_text || line.text.starts_with("# ")) return true;
   return is_comment(line.text) &&
          (outline_.columns < 2 || cells.size() < outline_.columns ||
           !std::ranges::any_of(cells.subspan(1), looks_like_bits) || cells.front().size() == 1);
@@ -212,13 +214,11 @@ void Table::assign_bare_roles(Role wanted) {
 }
 
 Field Table::field(Role role, Encoding all_ones) const {
-  FieldOptions given = role == Role::kChallenge ? options_.challenge : options_.response;
+  const FieldOptions& given = role == Role::kChallenge ? options_.challenge : options_.response;
   const std::vector<std::size_t>& columns = columns_of(role);
-  if (given.encoding == Encoding::kDetect && !outline_.header.empty() &&
-      interpret_name(outline_.header[columns.front()]).says_hex) {
-    given.encoding = Encoding::kHex;
-  }
-  return {name_of(role), columns, given, sample_, lines_, options_.has_flags, all_ones};
+  const bool says_hex =
+      !outline_.header.empty() && interpret_name(outline_.header[columns.front()]).says_hex;
+  return {name_of(role), columns, given, sample_, lines_, options_.has_flags, says_hex, all_ones};
 }
 
 std::string Table::description() const {

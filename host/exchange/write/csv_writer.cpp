@@ -20,6 +20,7 @@ void append_field(std::string& text, const BitMatrix& rows, std::size_t row, boo
       text += "0123456789abcdef"[rows.row(row)[digit / 2] >> (digit % 2 == 0 ? 4 : 0) & 15];
     }
   } else {
+    if (as_hex && bits > 1) text += "0b";
     const std::size_t start = text.size();
     text.resize(start + bits + 7);
     spell_bits(rows.row(row), '0', '1', &text[start]);
