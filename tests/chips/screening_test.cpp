@@ -2,6 +2,8 @@
 
 #include <gtest/gtest.h>
 
+#include <algorithm>
+
 #include "tests/support/fleets.hpp"
 
 namespace pufstation::chips {
@@ -75,6 +77,66 @@ TEST(Screening, SimulatedFleetsAreSoundWhateverTheirChallenges) {
     const BitMatrix challenges = challenges_of(kind, 256);
     EXPECT_EQ(flagged(screen(challenges, testing::simulated_boards(hbn, 40, challenges))),
               Boards{});
+  }
+}
+
+TEST(Screening, NoOrderOfChallengesIsBlamedOnTheChips) {
+  const auto shifted = [](std::uint64_t seed) {
+    BitMatrix challenges = challenges_of("random:3000", 64, seed);
+    for (std::size_t row = 1; row < challenges.rows(); ++row) {
+      copy_bits(challenges.row(row - 1), 1, challenges.row(row), 0, 63);
+    }
+    return challenges;
+  };
+  const auto sorted = [](std::uint64_t seed) {
+    const BitMatrix challenges = challenges_of("random:3000", 64, seed);
+    std::vector<std::string> rows;
+    for (std::size_t row = 0; row < challenges.rows(); ++row) {
+      rows.push_back(to_bit_string(challenges.row(row), 64));
+    }
+    std::ranges::sort(rows);
+    return BitMatrix::from_strings(rows);
+  };
+  const auto twice = [](std::uint64_t seed) {
+    const BitMatrix once = challenges_of("random:1500", 64, seed);
+    BitMatrix challenges = once;
+    for (std::size_t row = 0; row < once.rows(); ++row) challenges.append(once.row(row));
+    return challenges;
+  };
+  int alarms = 0;
+  for (std::uint64_t seed = 1; seed <= 20; ++seed) {
+    for (const BitMatrix& challenges :
+         {shifted(seed), sorted(seed), twice(seed), challenges_of("counter:128", 7),
+          challenges_of("counter:16384", 14), challenges_of("counter:5000", 64)}) {
+      for (const char* name : {"arbiter", "br"}) {
+        const PufSpec puf = sim::specify_puf(name, {.bits = challenges.width()});
+        const Screening screening =
+            screen(challenges, testing::simulated_boards(puf, 24, challenges, seed));
+        // Chips of seven stages truly are near-duplicates, under any challenges.
+        const auto test = [&](const Verdict& verdict) {
+          return challenges.width() == 7 ? verdict.is_periodic : verdict.is_flagged();
+        };
+        alarms += std::ranges::any_of(screening.verdicts, test) ? 1 : 0;
+      }
+    }
+  }
+  EXPECT_LE(alarms, 3) << "of 240 fleets";
+}
+
+TEST(Screening, APeriodThatFitsOnlyOnceOrTwiceIsFound) {
+  Random random(6);
+  for (const std::size_t width : {1, 7, 37, 256}) {
+    for (const std::size_t period : {900, 1100, 1500}) {
+      std::vector<Readouts> boards = independent_boards(11, 2000, width, 0.5, random);
+      Responses& bad = boards[4].rounds[0];
+      for (std::size_t index = period; index < 2000; ++index) {
+        for (std::size_t bit = 0; bit < width; ++bit)
+          bad.set(index, bit, bad.bit(index - period, bit) != (random.uniform() < 0.02));
+      }
+      const Screening screening = screen(challenges_of("random:2000", 64), boards);
+      EXPECT_EQ(flagged(screening), Boards{4}) << width << " " << period;
+      EXPECT_EQ(screening.surveys[4].period.challenges, period) << width;
+    }
   }
 }
 

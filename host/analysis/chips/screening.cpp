@@ -5,6 +5,7 @@
 #include <boost/math/distributions/normal.hpp>
 #include <set>
 
+#include "host/analysis/chips/challenge_order.hpp"
 #include "host/analysis/chips/robust.hpp"
 #include "host/base/error.hpp"
 
@@ -19,19 +20,6 @@ constexpr double kMostSoundBias = 0.9;
 constexpr std::size_t kLeastPeers = 5;
 constexpr double kExactRepeat = 0.99;
 
-// The share of challenges that lie far from the one before, as random ones do.
-double share_of_jumps(const Fleet& fleet) {
-  const std::size_t count = std::min<std::size_t>(fleet.shape().challenges, 16384);
-  const BitMatrix challenges = fleet.challenges(0, count);
-  if (challenges.width() == 0) return 1;
-  const std::size_t far = std::min<std::size_t>(challenges.width() / 4, 8);
-  std::size_t jumps = 1;
-  for (std::size_t index = 1; index < count; ++index) {
-    if (hamming_distance(challenges.row(index - 1), challenges.row(index)) > far) ++jumps;
-  }
-  return static_cast<double>(jumps) / static_cast<double>(count);
-}
-
 RobustSpread spread_of(const std::vector<Survey>& surveys, auto value_of) {
   std::vector<double> values(surveys.size());
   std::ranges::transform(surveys, values.begin(), value_of);
@@ -39,7 +27,9 @@ RobustSpread spread_of(const std::vector<Survey>& surveys, auto value_of) {
 }
 
 // The root of the entropy lost is nearly proportional to a chip's bias, and so nearly normal.
-void judge_entropy(Screening& screening, double independent_bits, double deviations) {
+// Where the fleet follows a pattern in the challenges, only a chip that stands out is to blame.
+void judge_entropy(Screening& screening, double independent_bits, double deviations,
+                   bool follows_challenges) {
   if (!screening.surveys.front().entropy) return;
   const auto loss_of = [](const Survey& survey) { return std::sqrt(1 - survey.entropy.value()); };
   const RobustSpread fleet = spread_of(screening.surveys, loss_of);
@@ -49,7 +39,8 @@ void judge_entropy(Screening& screening, double independent_bits, double deviati
   for (std::size_t board = 0; board < screening.surveys.size(); ++board) {
     const double loss = loss_of(screening.surveys[board]);
     const bool matters = loss * loss > fleet.median * fleet.median + kLeastEntropyLoss;
-    screening.verdicts[board].has_low_entropy = (loss > outlier && matters) || loss > poor;
+    screening.verdicts[board].has_low_entropy =
+        (loss > outlier && matters) || (loss > poor && !follows_challenges);
   }
 }
 
@@ -64,7 +55,12 @@ void judge_periods(Screening& screening, double deviations, bool fleet_has_lines
   const double outlier = fleet.median + std::max(std::log(3.0), 2 * deviations * fleet.deviation);
   const bool has_peers = screening.surveys.size() >= kLeastPeers;
   for (std::size_t board = 0; board < screening.surveys.size(); ++board) {
-    const Survey& survey = screening.surveys[board];
+    Survey& survey = screening.surveys[board];
+    if (survey.restart && !screening.challenges_are_close) {
+      survey.period.challenges = *survey.restart;
+      screening.verdicts[board].is_periodic = true;
+      continue;
+    }
     const bool stands_out = !has_peers || std::log1p(survey.spectrum.peak) > outlier;
     const bool repeats = response_bits > 1 && survey.period.correlation >= kExactRepeat;
     const bool is_its_own = stands_out && (repeats || (has_peers && !fleet_has_lines));
@@ -100,15 +96,15 @@ Screening screen_chips(const Fleet& fleet, double false_alarms, Progress& progre
     screening.surveys[board] = survey_chip(fleet, board, screening.plan, progress);
   });
 
-  const double jumps = share_of_jumps(fleet);
-  screening.challenges_are_close = jumps < 0.5;
+  const ChallengeOrder order = examine_challenges(fleet);
+  screening.challenges_are_close = order.is_patterned;
   const bool follows_challenges = screening.challenges_are_close && !ignores_closeness(screening);
-  const double independent = follows_challenges ? jumps : 1;
+  const double independent = follows_challenges ? order.unrelated : 1;
   const auto boards = static_cast<double>(shape.boards);
   const auto width = static_cast<double>(shape.response_bits);
   const double challenges = std::max(1.0, independent * static_cast<double>(shape.challenges));
   const double deviations = -boost::math::quantile(boost::math::normal(), chance / boards / 2);
-  judge_entropy(screening, challenges * width, deviations);
+  judge_entropy(screening, challenges * width, deviations, follows_challenges);
   judge_periods(screening, deviations, follows_challenges, shape.response_bits);
 
   screening.can_see_stuck_bits = std::pow(kMostSoundBias, challenges - 1) * width * boards < chance;

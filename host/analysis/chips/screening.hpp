@@ -25,7 +25,7 @@ struct Screening {
   std::vector<Verdict> verdicts;
   std::size_t distinct_chips = 0;
   std::size_t unrelated_chips = 0;
-  // Gray codes, counters and flip sets: a sound chip's responses to them are not independent.
+  // Each is like the one before, so a sound chip's responses to them are not independent.
   bool challenges_are_close = false;
   bool can_see_stuck_bits = false;
 };

@@ -5,6 +5,7 @@
 #include <bit>
 #include <cmath>
 
+#include "host/analysis/chips/restart.hpp"
 #include "host/analysis/estimators/estimator.hpp"
 #include "host/base/random.hpp"
 
@@ -18,6 +19,8 @@ constexpr std::size_t kMostEntropyBytes = std::size_t{64} << 20;
 constexpr std::size_t kComparedBytes = std::size_t{2} << 30;
 constexpr std::size_t kLeastLeadingBits = 2048;
 constexpr std::size_t kMostLeadingBits = 262144;
+// Of the false alarms allowed for periods.
+constexpr double kShareOfRestarts = 0.01;
 
 using ByteCounts = std::array<std::uint32_t, 256>;
 
@@ -71,7 +74,8 @@ void mark_changes(const Responses& responses, ByteSpan first, Bytes& changed) {
 
 }  // namespace
 
-SurveyPlan::SurveyPlan(const FleetShape& shape, double false_alarms) {
+SurveyPlan::SurveyPlan(const FleetShape& shape, double false_alarms)
+    : restart_chance(kShareOfRestarts * false_alarms / static_cast<double>(shape.boards)) {
   const std::size_t bits = shape.challenges * shape.response_bits;
   symbol_bits = 8;
   while (symbol_bits > 1 && bits / symbol_bits < (kSamplesPerSymbol << symbol_bits))
@@ -84,7 +88,8 @@ SurveyPlan::SurveyPlan(const FleetShape& shape, double false_alarms) {
   if (shape.challenges < Signals::kLeastChallenges) return;
   const std::size_t lines = std::bit_ceil(std::min(shape.challenges, Signals::kMostChallenges)) /
                             2 * Signals(shape.response_bits).all().size();
-  spectral_threshold = std::log(static_cast<double>(lines * shape.boards) / false_alarms);
+  spectral_threshold =
+      std::log(static_cast<double>(lines * shape.boards) / ((1 - kShareOfRestarts) * false_alarms));
 }
 
 Survey survey_chip(const Fleet& fleet, std::size_t board, const SurveyPlan& plan,
@@ -93,6 +98,7 @@ Survey survey_chip(const Fleet& fleet, std::size_t board, const SurveyPlan& plan
   const std::size_t width = shape.response_bits;
   Survey survey{.leading = Bytes(bytes_for(plan.leading_bits))};
   Signals signals(width);
+  RestartSearch restarts(width);
   ByteCounts byte_counts{};
   Bytes first_response;
   Bytes changed(bytes_for(width));
@@ -105,6 +111,7 @@ Survey survey_chip(const Fleet& fleet, std::size_t board, const SurveyPlan& plan
       first_response.assign(&responses.bytes()[0], &responses.bytes()[0] + changed.size());
     mark_changes(responses, first_response, changed);
     signals.append(responses);
+    restarts.append(responses);
 
     const ByteSpan stream = without_padding(responses, scratch);
     const std::string_view text(reinterpret_cast<const char*>(stream.data()), stream.size());
@@ -126,6 +133,7 @@ Survey survey_chip(const Fleet& fleet, std::size_t board, const SurveyPlan& plan
   if (plan.spectral_threshold) {
     survey.spectrum = spectrum_of(signals);
     if (survey.spectrum.peak > *plan.spectral_threshold) survey.period = period_of(signals);
+    survey.restart = restarts.find(plan.restart_chance);
   }
   return survey;
 }

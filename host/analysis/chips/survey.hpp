@@ -13,6 +13,7 @@ struct Survey {
   std::optional<double> entropy;
   Spectrum spectrum;  // empty for too few challenges
   Period period;      // only if the peak passes the threshold
+  std::optional<std::size_t> restart;
   std::vector<std::uint32_t> constant_positions;
   std::size_t digest = 0;
   Bytes leading;  // its first responses, packed without padding
@@ -25,6 +26,7 @@ struct SurveyPlan {
   std::size_t leading_bits;
   // The height that, with that chance, any line of any chip reaches on independent responses.
   std::optional<double> spectral_threshold;
+  double restart_chance;  // for each chip
 };
 
 Survey survey_chip(const Fleet& fleet, std::size_t board, const SurveyPlan& plan,

@@ -77,9 +77,9 @@ void add_cautions(const chips::Screening& screening, api::AnalyzeChipsResult& re
   }
   if (screening.challenges_are_close) {
     result.add_cautions(
-        "Neighbouring challenges are close, which makes sound chips look periodic; only a chip "
-        "that "
-        "stands out is flagged. Random challenges make a sharper test.");
+        "Neighbouring challenges are alike, which makes sound chips look periodic, biased and like "
+        "each other; only a chip that stands out is flagged. Random challenges in a random order "
+        "make a sharper test.");
   }
   if (screening.surveys.size() == 1)
     result.add_cautions("One board has no fleet to be compared with.");
