@@ -98,6 +98,9 @@ void examine_entropy(const api::ReportRequest& request, const api::RunChoice& ch
   auto entropy = request_for<api::AnalyzeEntropyRequest>(choice);
   *entropy.mutable_symbols() = request.symbols();
   attempt(subject.entropy, "Entropy", entropy, subject, call);
+  if (!subject.entropy && request.symbols().ByteSizeLong() != 0) {
+    throw BadInput("{}", subject.omissions.back().reason);  // the user asked for it
+  }
   if (!subject.entropy) return;
   auto convergence = request_for<api::AnalyzeConvergenceRequest>(choice);
   convergence.set_order(subject.entropy->chosen().order());

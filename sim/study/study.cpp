@@ -90,12 +90,16 @@ bitflip::Figure sample_noise_sensitivity(Population population, ChallengePlan pl
   plan.count = std::min(plan.count, kMostBases);
   BitMatrix challenges = bases_of(plan, progress);
   Random random(derive_seed(plan.seed, seed_from_text("noise sensitivity")));
-  const auto unflipped_bits = [&] { return std::log1p(-random.uniform()) / std::log1p(-epsilon); };
+  // Only perturbations that flip something are drawn, as the others are known to change nothing.
+  const double any_flip = -std::expm1(static_cast<double>(plan.bits) * std::log1p(-epsilon));
+  const auto unflipped_bits = [&](double share = 1) {
+    return std::log1p(-share * random.uniform()) / std::log1p(-epsilon);
+  };
   // To the scorer, this is a PUF with a single position to flip.
   bitflip::PairIndex index{.single = {decltype(index.single.cells)(bitflip::kGroups)}};
   for (std::uint32_t base = 0; base < plan.count; ++base) {
     Bytes perturbed(challenges.row(base).begin(), challenges.row(base).end());
-    for (double bit = unflipped_bits(); bit < double(plan.bits);
+    for (double bit = unflipped_bits(any_flip); bit < double(plan.bits);
          bit = std::floor(bit) + 1 + unflipped_bits()) {
       flip_bit(perturbed, static_cast<std::size_t>(bit));
     }
@@ -106,7 +110,8 @@ bitflip::Figure sample_noise_sensitivity(Population population, ChallengePlan pl
   population.conditions.noise = 0;
   population.settings.votes = population.settings.rounds = 1;
   const ChipFleet fleet(population, std::move(challenges), progress);
-  return analyze(fleet, index, std::nullopt, progress).scores.flip_probability;
+  return rescaled(analyze(fleet, index, std::nullopt, progress).scores.flip_probability, 0,
+                  any_flip);
 }
 
 }  // namespace pufstation::sim

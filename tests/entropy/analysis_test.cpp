@@ -30,6 +30,22 @@ TEST(Analysis, FindsAMarkovChainsConditionalEntropy) {
   EXPECT_NEAR(*result.usable->as_in_paper, 10 / (0.9 * (1 - binary_entropy(0.2))), 2);
 }
 
+TEST(Analysis, IsNotMisledByARunWhoseStartIsUnlikeTheRest) {
+  for (const bool starts_fair : {true, false}) {
+    Random random(1);
+    const MemoryFleet fleet = make_fleet({40, 1200, 64}, [&](auto, auto challenge, const auto&...) {
+      return random.uniform() < ((challenge < 150) == starts_fair ? 0.5 : 0.1);
+    });
+    const Analysis result = analyzed(fleet, {.sample = 128});
+    const double truth = std::lerp(binary_entropy(0.1), 1, starts_fair ? 0.125 : 0.875);
+    EXPECT_LT(result.rates.first_order.interval->low, truth);
+    EXPECT_GT(result.rates.first_order.interval->high, truth);
+    EXPECT_NEAR(*result.curves.by_order[0].normalized, result.rates.first_order.per_bit->value,
+                0.02);
+    EXPECT_THAT(result.cautions, testing::Not(Contains(HasSubstr("true entropy rate is lower"))));
+  }
+}
+
 TEST(Analysis, SeesBitsCopiedWithinAResponseOnlyInWideSymbols) {
   const MemoryFleet fleet =
       make_fleet({218, 200, 16}, [](auto board, auto challenge, auto, const auto&) {

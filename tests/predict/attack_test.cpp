@@ -35,6 +35,17 @@ TEST(FleetAttack, FairBitsCannotBePredicted) {
   }
 }
 
+TEST(FleetAttack, IntervalsOfAShortRunHoldTheTruthAsOftenAsTheyClaim) {
+  Random random(7);
+  const BitMatrix challenges = challenges_of("random:16", 64);
+  int misses = 0;
+  for (int trial = 0; trial < 400; ++trial) {
+    const auto error = attack(challenges, independent_boards(11, 16, 64, 0.5, random)).own_history;
+    misses += error.low > 0.5 || error.high < 0.5 ? 1 : 0;
+  }
+  EXPECT_LE(misses, 30) << "of 400, where 20 are expected";
+}
+
 TEST(FleetAttack, BiasedBitsArePredictedAsWellAsTheirBiasAllows) {
   Random random(2);
   const FleetAttack result =

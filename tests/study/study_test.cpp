@@ -93,5 +93,16 @@ TEST(Study, SampledNoiseSensitivityOfARingFollowsTheClosedForm) {
   EXPECT_EQ(sample_noise_sensitivity(rings, flips(100), 0, progress).value, 0);
 }
 
+TEST(Study, AHundredBasesShowTheNoiseSensitivityOfRareFlips) {
+  double expected = 0;
+  for (std::size_t flipped = 0; flipped <= 64; ++flipped) {
+    expected += bitflip::binomial_chance(flipped, 64, 1e-5) * xor_flip_chance(flipped / 65.0, 1);
+  }
+  Progress progress;
+  const Population rings = noise_free(specify_puf("br", {}), 100);
+  EXPECT_NEAR(sample_noise_sensitivity(rings, flips(100), 1e-5, progress).value, expected,
+              0.2 * expected);
+}
+
 }  // namespace
 }  // namespace pufstation::sim

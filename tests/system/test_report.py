@@ -144,6 +144,7 @@ def test_mistakes_leave_no_page(station):
     assert "nope" in station.refused("report --run r --run nope --out page.html")
     assert "--sweep" in station.refused("report --run r --sweep xor=1-2 --out page.html")
     assert "--delay" in station.refused("report --run r --delay 3 --out page.html")
+    assert "--bits-per" in station.refused("report --run r --bits-per-response 9 --out page.html")
     no_programs = {"PATH": os.devnull}
     assert "gnuplot" in station.refused("report --run r --out page.html", status=1, env=no_programs)
     assert not (station.folder / "page.html").exists()

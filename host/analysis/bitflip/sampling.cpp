@@ -1,5 +1,6 @@
 #include "host/analysis/bitflip/sampling.hpp"
 
+#include <algorithm>
 #include <boost/math/distributions/binomial.hpp>
 #include <boost/math/distributions/students_t.hpp>
 #include <map>
@@ -23,6 +24,16 @@ double remembered(std::uint64_t argument, Compute compute) {
 }
 
 }  // namespace
+
+Figure rescaled(const Figure& figure, double offset, double factor) {
+  Figure result{offset + factor * figure.value, std::nullopt, offset + factor * figure.ideal};
+  if (figure.interval) {
+    const auto [low, high] = std::minmax(
+        {offset + factor * figure.interval->low, offset + factor * figure.interval->high});
+    result.interval = Range{low, high};
+  }
+  return result;
+}
 
 double squared_half_width(double sum_of_squared_errors, std::size_t count) {
   if (count < 2) return 0;

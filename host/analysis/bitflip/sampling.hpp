@@ -20,6 +20,9 @@ struct Figure {
   double ideal = 0;  // what an ideal PUF is expected to score on such a sample
 };
 
+// offset + factor * figure.
+Figure rescaled(const Figure& figure, double offset, double factor);
+
 // The square of the half width of Student's interval around the mean of `count` independent
 // parts, given the sum of the squares of their shares in that mean's error. 0 for a single part.
 double squared_half_width(double sum_of_squared_errors, std::size_t count);

@@ -21,16 +21,6 @@ double mean_of(std::span<const double> values) {
   return std::reduce(values.begin(), values.end()) / static_cast<double>(values.size());
 }
 
-Figure rescaled(const Figure& figure, double offset, double factor) {
-  Figure result{offset + factor * figure.value, std::nullopt, offset + factor * figure.ideal};
-  if (figure.interval) {
-    const auto [low, high] = std::minmax(
-        {offset + factor * figure.interval->low, offset + factor * figure.interval->high});
-    result.interval = Range{low, high};
-  }
-  return result;
-}
-
 }  // namespace
 
 Scorer::Scorer(FlipCounts pairs, std::size_t response_bits)

@@ -62,10 +62,14 @@ std::vector<std::string> cautions_for(std::span<const Rates> measured, const Cho
 std::optional<std::string> dependence_caution(const Rates& rates, const Curves& curves) {
   const auto& headline = rates.chosen.per_bit ? rates.chosen.per_bit : rates.first_order.per_bit;
   if (!headline) return std::nullopt;
+  // The curves come from a sample, whose single bits may hold less than the run's.
+  const double usual =
+      std::min(headline->value,
+               curves.by_order.empty() ? 1 : curves.by_order.front().normalized.value_or(1));
   const SizePoint* lowest = nullptr;
   std::string_view joined;
   const auto consider = [&](const SizePoint& point, std::string_view what) {
-    if (!lies_well_below(point, headline->value)) return;
+    if (!lies_well_below(point, usual)) return;
     if (lowest != nullptr && *lowest->normalized <= *point.normalized) return;
     lowest = &point;
     joined = what;

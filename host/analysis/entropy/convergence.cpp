@@ -58,7 +58,7 @@ Convergence converge(const Fleet& fleet, const Choice& choice, std::span<const M
   Convergence result{choose_symbols(shape, choice, control, progress)};
   const Symbols symbols = result.symbols;
   result.sample_challenges = choose_sample(shape, choice, symbols.order, kColumns * symbols.bits());
-  const MemoryFleet sample = shuffled_sample(fleet, result.sample_challenges);
+  const MemoryFleet sample = shuffled_sample(fleet, result.sample_challenges, symbols.order);
 
   const std::vector<std::size_t> counts = board_counts(shape.boards);
   progress.begin("Adding boards", methods.size() * counts.size() * result.sample_challenges);

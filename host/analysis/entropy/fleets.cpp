@@ -24,6 +24,25 @@ std::vector<Readouts> read_boards(const Fleet& fleet, std::size_t challenges,
   });
 }
 
+std::vector<Readouts> read_spread(const Fleet& fleet, std::size_t challenges, std::size_t order) {
+  const FleetShape& shape = fleet.shape();
+  if (challenges + order > shape.challenges) return read_boards(fleet, challenges);
+  const std::size_t length = stretch_length(challenges, order);
+  const std::size_t stretches = std::min(kStretches, challenges / length);
+  const std::size_t spare_groups = (shape.challenges - challenges) / order;
+  return make_boards(shape.boards, [&](std::size_t board, Responses& responses) {
+    thread_local Responses buffer;
+    responses.reshape(challenges, shape.response_bits);
+    for (std::size_t index = 0; index < stretches; ++index) {
+      const std::size_t place = index * length;
+      const std::size_t count = index + 1 < stretches ? length : challenges - place;
+      const std::size_t skipped = (2 * index + 1) * spare_groups / (2 * stretches) * order;
+      fleet.read_reference(board, place + skipped, count, buffer);
+      responses.copy_from(buffer.bytes(), 0, place, count);
+    }
+  });
+}
+
 MemoryFleet fleet_of(std::vector<Readouts> boards) {
   const std::size_t challenges = boards.front().challenges();
   return {BitMatrix(challenges, 0), std::move(boards)};
@@ -35,8 +54,16 @@ MemoryFleet take_sample(const Fleet& fleet, std::size_t challenges, std::size_t 
   return fleet_of(read_boards(fleet, challenges, first));
 }
 
-MemoryFleet shuffled_sample(const Fleet& fleet, std::size_t challenges) {
-  std::vector<Readouts> boards = read_boards(fleet, challenges);
+std::size_t stretch_length(std::size_t challenges, std::size_t order) {
+  return std::max<std::size_t>(challenges / order / kStretches, 1) * order;
+}
+
+MemoryFleet spread_sample(const Fleet& fleet, std::size_t challenges, std::size_t order) {
+  return fleet_of(read_spread(fleet, challenges, order));
+}
+
+MemoryFleet shuffled_sample(const Fleet& fleet, std::size_t challenges, std::size_t order) {
+  std::vector<Readouts> boards = read_spread(fleet, challenges, order);
   Random(1).shuffle(boards);
   return fleet_of(std::move(boards));
 }

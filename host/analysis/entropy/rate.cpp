@@ -10,7 +10,6 @@ namespace pufstation::entropy {
 namespace {
 
 constexpr std::size_t kLeastBatches = 4;
-constexpr std::size_t kUsualBatches = 8;
 constexpr std::size_t kShuffledColumns = 1 << 17;
 
 // More boards make each column both surer and dearer.
@@ -62,9 +61,8 @@ RateMeter::RateMeter(const FleetShape& shape, const Choice& choice, Progress& pr
                                             : jackknife_.windows()[0].count) {
   const Symbols symbols = choose_symbols(shape, choice, control_, progress);
   sample_challenges_ = choose_sample(shape, choice, symbols.order, sample_bits(shape.boards));
-  const std::size_t groups = sample_challenges_ / symbols.order;
-  if (groups >= kLeastBatches) {
-    batch_challenges_ = groups / std::min(groups, kUsualBatches) * symbols.order;
+  if (sample_challenges_ >= kLeastBatches * symbols.order) {
+    batch_challenges_ = stretch_length(sample_challenges_, symbols.order);
   }
   chosen_ = make_scale(symbols, progress);
   first_order_ = symbols.bits() == 1 ? chosen_ : make_scale({}, progress);
@@ -181,7 +179,7 @@ RateMeter::Surveys RateMeter::take_surveys(const Fleet& fleet, const std::string
   SurveyPlan plan{control_.method(), chosen_.symbols, {{0, shape_.boards}}, kShuffledColumns};
   Surveys surveys{survey(fleet, plan, progress)[0]};
 
-  const MemoryFleet sample = take_sample(fleet, sample_challenges_);
+  const MemoryFleet sample = spread_sample(fleet, sample_challenges_, chosen_.symbols.order);
   plan.least_columns = 0;
   if (chosen_.verdict.reach == Reach::kBlind) plan.symbols = {};
   for (std::size_t batch = 0; batch < batches; ++batch) {

@@ -1,6 +1,7 @@
 #include "host/analysis/predict/held_out.hpp"
 
 #include <algorithm>
+#include <boost/math/distributions/students_t.hpp>
 #include <cmath>
 #include <numeric>
 #include <string_view>
@@ -10,7 +11,6 @@ namespace pufstation::predict {
 
 HeldOutError summarise_errors(std::span<const double> by_challenge,
                               std::size_t bits_per_challenge) {
-  constexpr double kQuantile = 2.093;  // Student's t, for 20 batches
   const std::size_t count = by_challenge.size();
   const std::size_t batches = std::min<std::size_t>(20, count);
   const auto mean_of = [](std::span<const double> values) {
@@ -23,9 +23,10 @@ HeldOutError summarise_errors(std::span<const double> by_challenge,
     const double mean = mean_of(by_challenge.subspan(first, (batch + 1) * count / batches - first));
     squares += (mean - error) * (mean - error);
   }
+  const double student = quantile(boost::math::students_t(static_cast<double>(batches - 1)), 0.975);
   // No errors in n bits still allows a rate of 3 / n.
   const double margin =
-      std::max(kQuantile * std::sqrt(squares / static_cast<double>(batches * (batches - 1))),
+      std::max(student * std::sqrt(squares / static_cast<double>(batches * (batches - 1))),
                3 / static_cast<double>(count * bits_per_challenge));
   return {.error = error,
           .low = std::max(0.0, error - margin),

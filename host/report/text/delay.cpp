@@ -88,7 +88,7 @@ std::string render_delay(const Sweep& result) {
   std::string text;
   for (const Sweep* sweep : sweeps) {
     text +=
-        fmt::format("{}{}\n{}Intervals use the first {}.\n{}", text.empty() ? "" : "\n",
+        fmt::format("{}{}\n{}Intervals use a sample of {}.\n{}", text.empty() ? "" : "\n",
                     sweep_text(*sweep), verdict(*sweep),
                     counted(sweep->sample_challenges(), "challenge"), cautions(sweep->cautions()));
   }

@@ -105,7 +105,7 @@ std::string render_entropy(const api::AnalyzeEntropyResult& result) {
                         grouped(undefined), counted(result.chosen().columns(), "symbol"));
   }
   return text +
-         fmt::format("\nPer bit, by symbol size. This and the intervals use the first {}.\n{}",
+         fmt::format("\nPer bit, by symbol size. This and the intervals use a sample of {}.\n{}",
                      counted(result.sample_challenges(), "challenge"), curves_table(result));
 }
 
@@ -126,7 +126,8 @@ std::string render_convergence(const api::AnalyzeConvergenceResult& result) {
   }
   table.add(settled);
   return fmt::format(
-      "{}\nRaw {} per bit, from the first {}.\n{}\nAn estimate has settled if it stays within 1 % "
+      "{}\nRaw {} per bit, from a sample of {}.\n{}\nAn estimate has settled if it stays within 1 "
+      "% "
       "from at most half of the boards on.\n{}",
       describe(result.provenance()), entropy_name(result.order(), result.bits_per_response()),
       counted(result.sample_challenges(), "challenge"), table.str(), cautions(result.cautions()));
