@@ -79,7 +79,7 @@ void BitMatrix::append(ByteSpan row) {
 
 BitMatrix BitMatrix::slice(std::size_t first, std::size_t count) const {
   BitMatrix part(count, width_);
-  std::ranges::copy(bytes(first, count), part.bytes_.begin());
+  copy_bytes(bytes(first, count), part.bytes_);
   return part;
 }
 

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <cstddef>
 #include <cstdint>
 #include <span>
@@ -30,6 +31,10 @@ inline void clear_padding(std::span<std::uint8_t> bytes, std::size_t bits) {
   if (bits % 8 != 0) bytes[bits / 8] &= 0xFF00 >> (bits % 8);
 }
 
+// GCC 12's std::ranges::copy takes constant bytes one at a time.
+inline void copy_bytes(ByteSpan from, std::span<std::uint8_t> to) {
+  std::copy_n(from.data(), from.size(), to.data());
+}
 void copy_bits(ByteSpan from, std::size_t from_bit, std::span<std::uint8_t> to, std::size_t to_bit,
                std::size_t bits);
 std::uint64_t count_ones(ByteSpan bytes);

@@ -52,7 +52,7 @@ BitMatrix gray_challenges(const ChallengePlan& plan) {
       clear_padding(row, plan.bits);
       random.shuffle(positions);
     } else {
-      std::ranges::copy(challenges.row(index - 1), row.begin());
+      copy_bytes(challenges.row(index - 1), row);
       flip_bit(row, positions[std::countr_zero(step)]);
     }
   }
@@ -80,7 +80,7 @@ BitMatrix flip_sets(const BitMatrix& bases, ChallengePlan plan) {
   std::size_t next = 0;
   for (std::size_t base = 0; base < bases.rows(); ++base) {
     const auto copy_of_base = [&] {
-      std::ranges::copy(bases.row(base), challenges.row(next).begin());
+      copy_bytes(bases.row(base), challenges.row(next));
       return challenges.row(next++);
     };
     copy_of_base();

@@ -9,7 +9,7 @@ namespace pufstation {
 
 Responses::Responses(const BitMatrix& rows) : Responses(rows.rows(), rows.width()) {
   if (width_ != 1) {
-    std::ranges::copy(rows.bytes(), bytes_.begin());
+    copy_bytes(rows.bytes(), bytes_);
     return;
   }
   const ByteSpan source = rows.bytes();
@@ -30,7 +30,7 @@ BitMatrix Responses::to_matrix() const {
   BitMatrix rows(count_, width_);
   const std::span<std::uint8_t> target = rows.bytes();
   if (width_ != 1) {
-    std::ranges::copy(bytes_, target.begin());
+    copy_bytes(bytes_, target);
     return rows;
   }
   for (std::size_t index = 0; index < count_; ++index) {

@@ -19,7 +19,7 @@ BitMatrix mirrored_pairs(std::size_t bits, std::uint64_t seed) {
   BitMatrix challenges =
       make_challenges({.count = kCalibrationChallenges, .bits = bits, .seed = seed});
   for (std::size_t row = 1; row < challenges.rows(); row += 2) {
-    std::ranges::copy(challenges.row(row - 1), challenges.row(row).begin());
+    copy_bytes(challenges.row(row - 1), challenges.row(row));
     flip_bit(challenges.row(row), bits - 1);
   }
   return challenges;

@@ -135,7 +135,7 @@ Evidence load_evidence(store::Database& database, const store::Scheme& scheme) {
     if (packed.size() != survey.bytes().size()) {
       throw Failure("a stored survey is damaged; restore the database from a backup");
     }
-    std::ranges::copy(packed, survey.bytes().begin());
+    copy_bytes(packed, survey.bytes());
   }
   return weigh_evidence(scheme.settings, surveys);
 }

@@ -73,7 +73,7 @@ BitMatrix draw_secret_challenges(const BitMatrix& taken, std::size_t count) {
       fill_securely(pool);
       unused = pool;
     }
-    std::ranges::copy(unused.first(row.size()), row.begin());
+    copy_bytes(unused.first(row.size()), row);
     unused = unused.subspan(row.size());
   };
   Progress unwatched;

@@ -1,14 +1,26 @@
 #include "host/exchange/challenge_index.hpp"
 
+#include <sys/mman.h>
 #include <xxhash.h>
 
 #include <algorithm>
 #include <bit>
+#include <memory>
 
 #include "host/base/error.hpp"
 #include "host/exchange/limits.hpp"
 
 namespace pufstation::exchange {
+namespace {
+
+// A table that is probed at random would otherwise spend its time on faults and address lookups.
+void prefer_huge_pages(void* start, std::size_t bytes) {
+  constexpr std::size_t kHugePage = std::size_t{2} << 20;
+  if (std::align(kHugePage, kHugePage, start, bytes) != nullptr)
+    madvise(start, bytes, MADV_HUGEPAGE);
+}
+
+}  // namespace
 
 std::vector<std::uint32_t> ChallengeIndex::identify(const BitMatrix& rows) {
   constexpr std::size_t kBatch = 32;
@@ -30,7 +42,10 @@ std::vector<std::uint32_t> ChallengeIndex::identify(const BitMatrix& rows) {
 void ChallengeIndex::make_room(std::size_t more) {
   const std::size_t needed = (challenges_.rows() + more) * 3 / 2;
   if (needed <= slots_.size()) return;
-  std::vector<Slot> old(std::bit_ceil(needed));
+  std::vector<Slot> old;
+  old.reserve(std::bit_ceil(needed));
+  prefer_huge_pages(old.data(), old.capacity() * sizeof(Slot));
+  old.resize(std::bit_ceil(needed));
   old.swap(slots_);
   for (const Slot slot : old) {
     if (slot.number_from_one == 0) continue;

@@ -55,7 +55,7 @@ class Listings {
 // A group is one board at one delay, and holds a series for each round.
 struct Grid {
   std::vector<std::vector<Series>> groups;
-  Listings listings;
+  Listings listings{0};
   Numbers places;  // of each listing in the run; kNone if it is dropped
   bool rounds_from_repeats = false;
 };
@@ -203,10 +203,32 @@ void place_challenges(Dataset& data, Grid& grid, const Numbers& gaps) {
   BitMatrix ordered(placed, data.challenges.width());
   for (std::uint32_t listing = 0; listing < gaps.size(); ++listing) {
     if (grid.places[listing] == kNone) continue;
-    std::ranges::copy(data.challenges.row(grid.listings.challenge_of(listing)),
-                      ordered.row(grid.places[listing]).begin());
+    copy_bytes(data.challenges.row(grid.listings.challenge_of(listing)),
+               ordered.row(grid.places[listing]));
   }
   data.challenges = std::move(ordered);
+}
+
+// As most files are. Their responses then need no arranging.
+bool is_in_order(const Grid& grid, const Dataset& data) {
+  return std::ranges::all_of(grid.groups, [&](const std::vector<Series>& rounds) {
+    return rounds.size() == data.rounds && std::ranges::all_of(rounds, [&](const Series& series) {
+             return series.is_in_order(data.challenges.rows());
+           });
+  });
+}
+
+// Settles the run's rounds and challenges, and the place of each listing among them.
+void line_up(Dataset& data, Grid& grid, const std::vector<std::string>& labels, bool trim) {
+  grid.listings = Listings(data.challenges.rows());
+  const Numbers gaps = first_gaps(grid);
+  const auto earliest = std::ranges::min_element(gaps);
+  if (*earliest < data.rounds * grid.groups.size()) {
+    if (!trim) refuse_gap(data, grid, earliest - gaps.begin(), *earliest, labels);
+    data.rounds = best_rounds(gaps, grid.groups.size(), data.rounds);
+  }
+  data.repeated_challenges = gaps.size() - data.challenges.rows();
+  place_challenges(data, grid, gaps);
 }
 
 void arrange(Grid& grid, const Series& series, Responses& round) {
@@ -227,31 +249,30 @@ void fit_rectangle(Dataset& data, std::map<SeriesKey, Series> all_series,
   for (const auto& [key, series] : all_series) readouts_found += series.size();
   if (readouts_found == 0) throw BadInput("there are no readouts; check the files");
   data.delays = shared_delays(data, all_series, options.trim);
-  const auto grid = std::make_shared<Grid>(Grid{.listings = Listings(data.challenges.rows())});
+  const auto grid = std::make_shared<Grid>();
   fill_groups(*grid, data, all_series, options);
 
   const std::size_t groups = grid->groups.size();
   for (const auto& rounds : grid->groups) data.rounds = std::max(data.rounds, rounds.size());
-  const Numbers gaps = first_gaps(*grid);
-  const auto earliest = std::ranges::min_element(gaps);
-  if (*earliest < data.rounds * groups) {
-    if (!options.trim) refuse_gap(data, *grid, earliest - gaps.begin(), *earliest, labels);
-    data.rounds = best_rounds(gaps, groups, data.rounds);
-  }
+  const bool in_order = is_in_order(*grid, data);
+  if (!in_order) line_up(data, *grid, labels, options.trim);
   if (data.rounds > kMostRounds) {
     throw BadInput("there are over {} rounds; check what the rows are", kMostRounds);
   }
-  data.repeated_challenges = gaps.size() - data.challenges.rows();
-  place_challenges(data, *grid, gaps);
   data.readouts_dropped = readouts_found - groups * data.rounds * data.challenges.rows();
 
-  data.deliver = [grid, delays = data.delays.size(), rounds = data.rounds,
+  data.deliver = [grid, in_order, delays = data.delays.size(), rounds = data.rounds,
                   count = data.challenges.rows(), bits = data.response_bits](const auto& sink) {
     Readouts readouts;
-    readouts.reshape(rounds, count, bits);
+    readouts.reshape(rounds, in_order ? 0 : count, bits);
     for (std::size_t group = 0; group < grid->groups.size(); ++group) {
       for (std::size_t round = 0; round < rounds; ++round) {
-        arrange(*grid, grid->groups[group][round], readouts.rounds[round]);
+        Series& series = grid->groups[group][round];
+        if (in_order) {
+          readouts.rounds[round] = std::move(series).take_responses();
+        } else {
+          arrange(*grid, series, readouts.rounds[round]);
+        }
       }
       grid->groups[group].clear();
       sink(group / delays, group % delays, readouts);

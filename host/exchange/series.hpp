@@ -35,6 +35,11 @@ class Series {
   std::size_t size() const { return responses_.count(); }
   // If so, no challenge recurs.
   bool is_one_stretch() const { return stretches_.size() == 1; }
+  // Whether it answers challenge 0, 1, ... up to `challenges`, and no others.
+  bool is_in_order(std::size_t challenges) const {
+    return is_one_stretch() && stretches_[0].first == 0 && stretches_[0].end == challenges;
+  }
+  Responses take_responses() && { return std::move(responses_); }
   void list_challenges(std::vector<std::uint32_t>& numbers) const;
 
  private:

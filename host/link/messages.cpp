@@ -87,7 +87,7 @@ Bytes encode_measure(const MeasureRequest& request) {
   std::copy_n(request.tuning.begin(), std::min(request.tuning.size(), wire::kTunedChains),
               &payload[wire::kMeasureTuning]);
   store<U16>(payload, wire::kMeasureChallenges, request.count);
-  std::ranges::copy(request.challenges, payload.begin() + wire::kMeasureHeaderBytes);
+  copy_bytes(request.challenges, std::span(payload).subspan(wire::kMeasureHeaderBytes));
   return payload;
 }
 

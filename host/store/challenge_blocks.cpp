@@ -59,8 +59,8 @@ BitMatrix read_challenges(Database& database, const Run& run, std::size_t first,
       break;
     }
     const std::size_t taken = std::min(block_first + block_count, first + count) - next;
-    std::ranges::copy(bits.subspan((next - block_first) * row_bytes, taken * row_bytes),
-                      challenges.row(next - first).data());
+    copy_bytes(bits.subspan((next - block_first) * row_bytes, taken * row_bytes),
+               challenges.bytes().subspan((next - first) * row_bytes));
     next += taken;
   }
   if (next != first + count) {

@@ -32,7 +32,7 @@ void RestartSearch::append(const Responses& responses) {
   for (std::size_t index = 0; index < count; ++index) {
     const ByteSpan rest = bytes.subspan(index * stride / 8);
     std::array<std::uint8_t, 8> padded{};
-    if (rest.size() < padded.size()) std::ranges::copy(rest, padded.begin());
+    if (rest.size() < padded.size()) copy_bytes(rest, padded);
     const std::uint64_t leading =
         boost::endian::load_big_u64(rest.size() < padded.size() ? padded.data() : rest.data())
         << (index * stride % 8);

@@ -107,7 +107,7 @@ void BitColumns::load(std::span<const Responses> boards, std::size_t first_byte,
     }
     for (; line < lines_.size(); line += square, rest = {}) {
       lines_[line] = {};
-      std::ranges::copy(rest, reinterpret_cast<std::uint8_t*>(&lines_[line]));
+      copy_bytes(rest, {reinterpret_cast<std::uint8_t*>(&lines_[line]), sizeof(Line)});
     }
   }
   for (std::size_t line = 0; line < lines_.size(); line += square) {

@@ -33,8 +33,9 @@ std::uint64_t ones_in_both(std::span<const std::uint64_t> one,
 BitCounter::BitCounter(std::size_t bytes) : carry_((bytes / (8 * kChunkWords) + 1) * kChunkWords) {}
 
 void BitCounter::add(ByteSpan bits, std::size_t digit) {
-  auto* const start = reinterpret_cast<std::uint8_t*>(carry_.data());
-  std::fill(std::ranges::copy(bits, start).out, start + 8 * carry_.size(), 0);
+  const std::span all(reinterpret_cast<std::uint8_t*>(carry_.data()), 8 * carry_.size());
+  copy_bytes(bits, all);
+  std::ranges::fill(all.subspan(bits.size()), std::uint8_t{0});
   carry_into(digit);
 }
 

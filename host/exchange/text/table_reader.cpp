@@ -85,8 +85,7 @@ void read_pairs(Table& table, Collector& collector) {
   std::vector<Series*> owners;
   do {
     for (owners.clear(); owners.size() < kBatch && table.next();) {
-      std::ranges::copy(challenge.read(table.cells(), table.line()),
-                        batch.row(owners.size()).begin());
+      copy_bytes(challenge.read(table.cells(), table.line()), batch.row(owners.size()));
       owners.push_back(&labels.find());
       owners.back()->add_response(response.read(table.cells(), table.line()));
     }
