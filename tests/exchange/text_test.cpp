@@ -168,8 +168,39 @@ TEST(Table, TwoSetsOfNumberedColumnsAreNotInterleaved) {
   EXPECT_EQ(outcome("a0,a1,b0,b1,response\n1,1,0,0,1\n1,0,0,0,0\n"), "1100 1000 | f: 1 0");
 }
 
-TEST(Table, ARowThatIsCommentedOutIsNoBoard) {
-  EXPECT_EQ(outcome("board,challenge,response\nA,01,1\n# B,01,0\n"), "01 | A: 1");
+TEST(Table, ARowThatIsCommentedOutIsNoBoardAndIsMentioned) {
+  std::vector<std::string> warnings;
+  const ReadOptions options{.warn = [&](const std::string& text) { warnings.push_back(text); }};
+  EXPECT_EQ(outcome("board,challenge,response\nA,01,1\n# B,01,0\n# B,10,0\n", options),
+            "01 | A: 1");
+  EXPECT_THAT(warnings, testing::ElementsAre(HasSubstr("line 3")));
+}
+
+TEST(Table, RowsThatCarryTheirOwnLabelsAreAllData) {
+  for (const int rows : {2, 3, 50, 500}) {
+    std::string plain = "challenge,response\n";
+    std::string labelled;
+    std::string numbered;
+    for (int row = 0; row < rows; ++row) {
+      plain += fmt::format("A{:03X},{}\n", row, row % 2);
+      labelled += fmt::format("Challenge: A{:03X} Response: {}\n", row, row % 2);
+      numbered += fmt::format("R{0},A{0:03X},{1}\n", row, row % 2);
+    }
+    EXPECT_EQ(outcome(labelled, {.columns = "-,challenge,-,response"}), outcome(plain)) << rows;
+    EXPECT_EQ(outcome(numbered, {.columns = "-,challenge,response"}), outcome(plain)) << rows;
+    EXPECT_THAT(outcome(labelled), AllOf(HasSubstr("line 1:"), HasSubstr("--columns")));
+  }
+}
+
+TEST(Table, TheHeaderAboveAnIndexIsNoResponse) {
+  EXPECT_EQ(outcome(",0\n0,1\n1,1\n2,0\n", {.rows = Axis::kChallenges, .columns = "-,response"}),
+            "| f: 1 1 0");
+  EXPECT_EQ(outcome(",0,1,2\n0,1,0,1\n1,1,1,0\n", {.columns = "-,challenge:2,response"}),
+            "10 11 | f: 1 0");
+}
+
+TEST(Table, AFlagBesideNumberedFeaturesIsNoChallengeBit) {
+  EXPECT_EQ(outcome("run,x0,x1,y\n0,0,1,1\n0,1,0,0\n1,0,1,1\n1,1,0,1\n"), "01 10 | f: 1 0 / 1 1");
 }
 
 TEST(Files, AStuckBoardAmongSignsIsNotInverted) {

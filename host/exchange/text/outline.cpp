@@ -60,22 +60,47 @@ struct Header {
   std::size_t bits_column = 0;
 };
 
+Role role_named(std::string_view cell) {
+  return cell.empty() || cell.front() < 'A' ? Role::kNone : interpret_name(cell).role;
+}
+
+// The columns in which most rows of data hold a name, as in "Challenge: 3F Response: A0".
+std::set<std::size_t> label_columns(std::span<const Line> typical, Splitter& splitter) {
+  std::map<std::size_t, std::size_t> named_rows;
+  for (const Line& line : typical) {
+    const Cells cells = splitter.split(line);
+    for (std::size_t column = 0; column < cells.size(); ++column) {
+      if (role_named(cells[column]) != Role::kNone && !looks_like_bits(cells[column]))
+        ++named_rows[column];
+    }
+  }
+  std::set<std::size_t> columns;
+  for (const auto& [column, rows] : named_rows) {
+    if (2 * rows > typical.size()) columns.insert(column);
+  }
+  return columns;
+}
+
 // "c0" is a name and a hexadecimal byte, so it takes a name that is not both to make a header.
-Header as_header(Cells cells, std::size_t line) {
+Header as_header(Cells cells, std::size_t line, const std::set<std::size_t>& labels) {
   std::set<Role> roles;
   std::optional<std::size_t> bits_column;
   for (std::size_t column = 0; column < cells.size(); ++column) {
-    if (cells[column].empty() || cells[column].front() < 'A') continue;
-    const Role role = interpret_name(cells[column]).role;
-    if (role != Role::kNone) roles.insert(role);
-    if (role <= Role::kResponse && !looks_like_bits(cells[column])) bits_column = column;
+    const Role role = role_named(cells[column]);
+    if (role == Role::kNone) continue;
+    roles.insert(role);
+    if (role <= Role::kResponse && !labels.contains(column) && !looks_like_bits(cells[column]))
+      bits_column = column;
   }
   return bits_column ? Header{line, roles.size(), *bits_column} : Header{};
 }
 
 // The best-named line above the data that has as many cells as the data.
-Header find_header(std::span<const Line> sample, Splitter& splitter, Widths widths) {
+Header find_header(std::span<const Line> sample, std::span<const Line> typical, Splitter& splitter,
+                   Widths widths) {
   constexpr std::size_t kMostTitlesLikeData = 10;
+  const std::set<std::size_t> labels =
+      label_columns(typical.first(sample.size() > 1 ? typical.size() : 0), splitter);
   Header best;
   for (std::size_t index = 0; index < std::min(sample.size(), kMostTitles); ++index) {
     const Cells cells = splitter.split(uncommented(sample[index]));
@@ -86,13 +111,21 @@ Header find_header(std::span<const Line> sample, Splitter& splitter, Widths widt
                   interpret_name(cells[best.bits_column]).role == Role::kNone
             : index >= kMostTitlesLikeData && std::ranges::all_of(cells, looks_like_bits);
     if (data_began) break;
-    const Header header = as_header(cells, index);
+    const Header header = as_header(cells, index, labels);
     if (header.known_roles >= best.known_roles) best = header;
   }
   return best;
 }
 
-// "0,1,2,3" or "c0,c1,c2,c3": numbered columns, as pandas writes them.
+// ",0,1": numbered columns after an index, as pandas writes them.
+bool heads_index(Cells cells) {
+  for (std::size_t column = 1; column < cells.size(); ++column) {
+    if (cells[column] != std::to_string(column - 1)) return false;
+  }
+  return cells.size() > 1 && cells.front().empty();
+}
+
+// "0,1,2,3" or "c0,c1,c2,c3": the same without an index.
 bool counts_columns(Cells cells) {
   std::set<std::uint64_t> numbers;
   for (const std::string_view cell : cells) {
@@ -146,6 +179,9 @@ void skip_titles(std::span<const Line> sample, std::span<const Line> typical, Ou
     const Line& line = sample[outline.first_row];
     const Cells cells = without_empty_tail(splitter.split(line));
     if (is_comment(line.text) || (single_bits && counts_columns(cells))) continue;
+    if (heads_index(cells) &&
+        sample[outline.first_row + 1].text.starts_with(std::string{'0', outline.separator}))
+      continue;
     const bool is_all_bits =
         cells.size() == row.size() && std::ranges::all_of(cells, looks_like_bits);
     if (is_all_bits || is_partly_like(cells, row) || !is_title(line, typical)) break;
@@ -167,7 +203,7 @@ Outline find_outline(const Lines& lines) {
     const bool plausible =
         separator == kNoSeparator ? !outline || outline->separator == kBlanks : widths.filled > 1;
     if (!plausible) continue;
-    const Header header = find_header(sample, splitter, widths);
+    const Header header = find_header(sample, typical, splitter, widths);
     if (outline && header.known_roles <= best.known_roles) continue;
     best = header;
     outline = {.separator = separator, .columns = widths.filled};

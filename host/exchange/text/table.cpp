@@ -153,6 +153,11 @@ void Table::assign_named_roles(Role wanted) {
   for (std::size_t column = 0; column < names.size() && !has(Role::kChallenge); ++column) {
     if (!used[column] && mostly(column, is_single_bit)) features.push_back(column);
   }
+  // Beside "x0" to "x63", a column called "stable" is something else.
+  const auto lacks_number = [&](std::size_t column) { return !names[column].number; };
+  if (2 * std::ranges::count_if(features, lacks_number) < std::ssize(features)) {
+    std::erase_if(features, lacks_number);
+  }
   if (features.size() > 1) {
     sort_by_number(features, names);
     for (const std::size_t column : features) used[column] = true;
@@ -226,11 +231,25 @@ std::string Table::description() const {
                      outline_.header.empty() ? "" : " with a header");
 }
 
+void Table::mention_if_like_data() {
+  if (has_mentioned_comment_ || cells_.size() != outline_.columns || outline_.columns < 2 ||
+      line_.text == outline_.header_text ||
+      std::ranges::none_of(cells_.subspan(1), looks_like_bits)) {
+    return;
+  }
+  has_mentioned_comment_ = true;
+  options_.warn(
+      fmt::format("{}: took line {} and any like it for a comment; if it is data, quote "
+                  "its first cell",
+                  lines_.file().name(), line_.number));
+}
+
 bool Table::next() {
-  do {
+  for (;; mention_if_like_data()) {
     if (!lines_.next(line_)) return false;
     cells_ = splitter_.split(line_);
-  } while (is_skipped(line_, cells_));
+    if (!is_skipped(line_, cells_)) break;
+  }
   if (cells_.size() == outline_.columns) return true;
   if (cells_.empty()) lines_.refuse(line_, "a quote is out of place; correct the row");
   const bool too_short = cells_.size() < outline_.columns && !bare_;  // else Field counts its bits

@@ -39,6 +39,7 @@ class Table {
   std::vector<std::size_t> choose_among(Role role, const std::vector<ColumnName>& names) const;
   bool mostly(std::size_t column, bool (*holds)(std::string_view)) const;
   bool is_skipped(const Line& line, Cells cells) const;
+  void mention_if_like_data();
 
   const ReadOptions& options_;
   Lines lines_;
@@ -48,6 +49,7 @@ class Table {
   std::vector<SampleRow> sample_;
   std::array<std::vector<std::size_t>, kRoles> roles_;
   bool bare_ = false;
+  bool has_mentioned_comment_ = false;
   Line line_;
   Cells cells_;
 };
