@@ -123,6 +123,16 @@ TEST(Screening, NoOrderOfChallengesIsBlamedOnTheChips) {
   EXPECT_LE(alarms, 3) << "of 240 fleets";
 }
 
+TEST(Screening, ACounterThatCoversAllChallengesShowsDeadAndCopiedChips) {
+  for (const char* name : {"arbiter", "ro"}) {
+    const BitMatrix challenges = challenges_of("counter:16384", 14);
+    auto boards = testing::simulated_boards(sim::specify_puf(name, {.bits = 14}), 20, challenges);
+    boards[1].rounds[0] = Responses(challenges.rows(), 1);
+    boards[3] = boards[4];
+    EXPECT_EQ(flagged(screen(challenges, boards)), (Boards{1, 3, 4})) << name;
+  }
+}
+
 TEST(Screening, APeriodThatFitsOnlyOnceOrTwiceIsFound) {
   Random random(6);
   for (const std::size_t width : {1, 7, 37, 256}) {

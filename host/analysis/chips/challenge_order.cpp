@@ -2,15 +2,15 @@
 
 #include <algorithm>
 #include <cmath>
-#include <optional>
 
 #include "host/analysis/chips/restart.hpp"
 #include "host/analysis/chips/spectrum.hpp"
+#include "host/base/random.hpp"
+#include "host/bits/random_challenges.hpp"
 
 namespace pufstation::chips {
 namespace {
 
-// The share of challenges that lie far from the one before, as random ones do.
 double share_of_jumps(const BitMatrix& challenges) {
   const std::size_t far = std::min<std::size_t>(challenges.width() / 4, 8);
   std::size_t jumps = 1;
@@ -34,24 +34,6 @@ bool is_periodic(const BitMatrix& challenges) {
          restarts.find(kChance);
 }
 
-// A long challenge that counts stays in one corner of its space, however often it jumps. Unset
-// where the neighbourhoods are too many to count from a sample.
-std::optional<std::size_t> count_neighbourhoods(const Fleet& fleet) {
-  constexpr std::size_t kSample = 128;
-  const FleetShape& shape = fleet.shape();
-  const std::size_t sample = std::min(kSample, shape.challenges);
-  std::vector<BitMatrix> centres;
-  for (std::size_t index = 0; index < sample; ++index) {
-    BitMatrix challenge = fleet.challenges(index * shape.challenges / sample, 1);
-    const auto is_near = [&](const BitMatrix& centre) {
-      return hamming_distance(centre.bytes(), challenge.bytes()) <= shape.challenge_bits / 4;
-    };
-    if (std::ranges::none_of(centres, is_near)) centres.push_back(std::move(challenge));
-  }
-  if (4 * centres.size() > kSample) return std::nullopt;
-  return centres.size();
-}
-
 }  // namespace
 
 ChallengeOrder examine_challenges(const Fleet& fleet) {
@@ -60,9 +42,26 @@ ChallengeOrder examine_challenges(const Fleet& fleet) {
   const BitMatrix leading =
       fleet.challenges(0, std::min(shape.challenges, Signals::kMostChallenges));
   const double jumps = share_of_jumps(leading);
-  if (jumps >= 0.5 && !is_periodic(leading)) return {};
-  const auto neighbourhoods = count_neighbourhoods(fleet).value_or(shape.challenges);
-  return {true, std::min(jumps, 1.0 * neighbourhoods / static_cast<double>(shape.challenges))};
+  return {jumps < 0.5 || is_periodic(leading), jumps};
+}
+
+// From how much more often two of them are near each other than random ones are.
+double unrelated_challenges(const Fleet& fleet, std::size_t leading) {
+  constexpr std::size_t kSample = 512;
+  const std::size_t near = fleet.shape().challenge_bits / 4 + 1;
+  Random random(1);
+  BitMatrix sample(0, fleet.shape().challenge_bits);
+  double near_pairs = 0;
+  while (sample.rows() < kSample) {
+    const BitMatrix challenge = fleet.challenges(random.below(leading), 1);
+    for (std::size_t row = 0; row < sample.rows(); ++row) {
+      near_pairs += hamming_distance(sample.row(row), challenge.bytes()) < near ? 1 : 0;
+    }
+    sample.append(challenge.bytes());
+  }
+  const double excess =
+      near_pairs / pairs_to_compare(0, kSample) - chance_closer_than(sample.width(), near);
+  return 1 / std::max(excess, 1 / static_cast<double>(leading));
 }
 
 }  // namespace pufstation::chips

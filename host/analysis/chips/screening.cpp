@@ -99,12 +99,17 @@ Screening screen_chips(const Fleet& fleet, double false_alarms, Progress& progre
   const ChallengeOrder order = examine_challenges(fleet);
   screening.challenges_are_close = order.is_patterned;
   const bool follows_challenges = screening.challenges_are_close && !ignores_closeness(screening);
-  const double independent = follows_challenges ? order.unrelated : 1;
+  const auto unrelated = [&](std::size_t leading) {
+    return follows_challenges ? unrelated_challenges(fleet, leading) : static_cast<double>(leading);
+  };
   const auto boards = static_cast<double>(shape.boards);
   const auto width = static_cast<double>(shape.response_bits);
-  const double challenges = std::max(1.0, independent * static_cast<double>(shape.challenges));
+  const double challenges = unrelated(shape.challenges);
   const double deviations = -boost::math::quantile(boost::math::normal(), chance / boards / 2);
-  judge_entropy(screening, challenges * width, deviations, follows_challenges);
+  const double jumps =
+      (follows_challenges ? order.jumps : 1) * static_cast<double>(shape.challenges);
+  judge_entropy(screening, std::clamp(jumps, 1.0, std::max(challenges, 1.0)) * width, deviations,
+                follows_challenges);
   judge_periods(screening, deviations, follows_challenges, shape.response_bits);
 
   screening.can_see_stuck_bits = std::pow(kMostSoundBias, challenges - 1) * width * boards < chance;
@@ -118,10 +123,10 @@ Screening screen_chips(const Fleet& fleet, double false_alarms, Progress& progre
   screening.distinct_chips = screening.unrelated_chips = digests.size();
   if (shape.boards < 2) return screening;
 
-  const auto compared = static_cast<double>(screening.plan.leading_bits);
+  const std::size_t compared = screening.plan.leading_bits;
+  const double independent = unrelated((compared - 1) / shape.response_bits + 1) * width;
   const Kinship kinship = find_duplicates(
-      screening.surveys, screening.plan.leading_bits,
-      std::max(independent * compared, std::min(width, compared)), chance, progress);
+      screening.surveys, compared, std::min<double>(independent, compared), chance, progress);
   screening.unrelated_chips = kinship.families;
   for (std::size_t board = 0; board < shape.boards; ++board) {
     screening.verdicts[board].neighbour = kinship.neighbours[board];

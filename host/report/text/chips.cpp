@@ -28,7 +28,7 @@ std::string render_chips(const api::AnalyzeChipsResult& result) {
     table.add({chip.serial(), figure(chip.has_entropy(), chip.entropy()),
                figure(chip.has_spectral_peak(), chip.spectral_peak(), 1),
                figure(chip.has_nearest(), chip.nearest_distance()),
-               chip.flagged() ? reasons : "sound"});
+               chip.flagged() ? reasons : "not flagged"});
   }
   return fmt::format(
       "{}\n{} of {} flagged. Distinct chips: {}; counting near-duplicates once, {}.\n"
