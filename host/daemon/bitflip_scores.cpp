@@ -173,6 +173,14 @@ void warn_of_thin_sample(const api::BitflipScores& scores, Call& call) {
                     "--challenges flip:1000 or more",
                     scores.mean_i2o1_ideal()));
   }
+  const api::BitflipCorrection& corrected = scores.corrected();
+  if (corrected.mean_i2o1_ideal() >
+      std::max(2 * scores.mean_i2o1_ideal(), corrected.mean_i2o1() / 2)) {
+    call.warn(fmt::format(
+        "at this noise an ideal PUF would score {:.3f} once corrected, so the corrected score "
+        "says little; take more --votes or challenges",
+        corrected.mean_i2o1_ideal()));
+  }
 }
 
 }  // namespace pufstation::daemon

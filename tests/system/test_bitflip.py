@@ -184,3 +184,18 @@ def test_a_run_without_flip_pairs_is_refused(station):
 )
 def test_a_mistaken_study_is_refused(station, options, cause):
     assert cause in station.refused(f"study {options}")
+
+
+def test_the_corrected_score_has_its_own_floor_and_reaches_the_report(station):
+    """Sixteen chains are all but ideal, so whatever the correction leaves is its floor."""
+    study = "study --puf arbiter --xor 16 --instances 20 --base-challenges 300 --votes 1 --noise"
+    for noise in (1, 2):
+        result = station.json(f"{study} {noise}")
+        corrected = result["corrected"]
+        assert corrected["mean_i2o1_ideal"] > 1.2 * result["mean_i2o1_ideal"]
+        assert corrected["mean_i2o1"] == pytest.approx(corrected["mean_i2o1_ideal"], rel=0.2)
+    assert "says little" in station.run(f"{study} 2").stderr
+
+    station.run("collect --run r --boards model:3 --puf br --challenges flip:100 --votes 1")
+    score = station.json("analyze bitflip --run r")["corrected"]["mean_i2o1"]
+    assert f"{score:.4f}" in station.json("report --run r --out r.html")["verdict"][0]

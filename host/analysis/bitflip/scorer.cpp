@@ -17,6 +17,20 @@ double slope_of(const std::function<double(double)>& adjust, double share, doubl
   return (adjust(high) - adjust(low)) / (high - low);
 }
 
+// By how much a correction magnifies the distance from 1/2 that sampling alone gives.
+double gain_of(const std::function<double(double)>& adjust, double trials) {
+  // The middles of eight equally likely parts of a half-normal distribution.
+  constexpr std::array kDeviations = {0.078, 0.237, 0.402, 0.579, 0.776, 1.010, 1.318, 1.863};
+  double before = 0;
+  double after = 0;
+  for (const double deviations : kDeviations) {
+    const double distance = std::min(0.5, deviations / 2 / std::sqrt(trials));
+    before += distance;
+    after += std::abs(adjust(0.5 - distance) - 0.5);
+  }
+  return after / before;
+}
+
 double mean_of(std::span<const double> values) {
   return std::reduce(values.begin(), values.end()) / static_cast<double>(values.size());
 }
@@ -55,6 +69,8 @@ void Scorer::add(const FlipCounts& flips, const std::function<double(double)>& a
     board.i2o1 += std::abs(probability - 0.5);
   }
   board.i2o1 /= positions;
+  const auto pairs = static_cast<double>(std::reduce(pairs_.cells.begin(), pairs_.cells.end()));
+  gains_ += adjust ? gain_of(adjust, pairs * double(response_bits_) / positions) : 1;
   board.i2o1_interval = interval(board.i2o1, errors, 0.5);
   for (std::size_t group = 0; group < kGroups; ++group) i2o1_errors_[group] += errors.groups[group];
   boards_.push_back(std::move(board));
@@ -130,6 +146,7 @@ Scores Scorer::scores() const {
     scores.a2o1.ideal += trials == 0 ? NAN : fair_deviation(trials * boards_.size()) / positions;
     scores.mean_i2o1.ideal += trials == 0 ? NAN : fair_deviation(trials) / positions;
   }
+  scores.mean_i2o1.ideal *= gains_ / static_cast<double>(boards_.size());
   const auto bound = [&](Figure& figure, const Errors& errors, double most) {
     figure.interval = interval(figure.value, errors, most);
   };

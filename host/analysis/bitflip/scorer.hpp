@@ -71,6 +71,7 @@ class Scorer {
   std::vector<BoardScore> boards_;
   std::vector<GroupErrors> position_errors_;
   GroupErrors i2o1_errors_{};
+  double gains_ = 0;  // the sum over the boards of what `adjust` does to the floor of I2O1
 };
 
 }  // namespace pufstation::bitflip

@@ -136,7 +136,10 @@ Figure descending_scores(const FigureList& figures) {
 Figure scores_over_sweep(const Findings& findings) {
   Series i2o1{.name = "mean I2O1", .style = Style::kInterval};
   Series a2o1{.name = "A2O1", .style = Style::kInterval, .colour = 1};
-  Series ideal{.name = "ideal PUF, same sample", .colour = kGrey, .dashed = true};
+  Series corrected{
+      .name = "mean I2O1, corrected for noise", .style = Style::kInterval, .colour = 2};
+  Series ideal{.name = "I2O1 of an ideal PUF", .dashed = true};
+  Series ideal_a2o1{.name = "A2O1 of an ideal PUF", .colour = 1, .dashed = true};
   for (std::size_t at = 0; at < findings.subjects.size(); ++at) {
     const api::BitflipScores& scores = *findings.subjects[at].bitflip;
     const double x = findings.swept_values[at];
@@ -145,7 +148,15 @@ Figure scores_over_sweep(const Findings& findings) {
     a2o1.rows.push_back(row_with(x, or_nan(scores.has_a2o1(), scores.a2o1()),
                                  scores.has_a2o1_interval(), scores.a2o1_interval()));
     ideal.rows.push_back({x, or_nan(scores.has_mean_i2o1_ideal(), scores.mean_i2o1_ideal())});
+    ideal_a2o1.rows.push_back({x, or_nan(scores.has_a2o1_ideal(), scores.a2o1_ideal())});
+    if (!scores.has_corrected()) continue;
+    const api::BitflipCorrection& without_noise = scores.corrected();
+    corrected.rows.push_back(row_with(x, without_noise.mean_i2o1(),
+                                      without_noise.has_mean_i2o1_interval(),
+                                      without_noise.mean_i2o1_interval()));
   }
+  std::vector<Series> series = {i2o1, a2o1, ideal, ideal_a2o1};
+  if (!corrected.rows.empty()) series.push_back(corrected);
   const auto [least, most] = std::ranges::minmax(findings.swept_values);
   const double margin = std::max(0.5, (most - least) / 40);
   return {.name = "scores",
@@ -154,7 +165,7 @@ Figure scores_over_sweep(const Findings& findings) {
           .x = {"Design parameter: " + findings.swept, findings.swept, least - margin,
                 most + margin, true},
           .y = {"Mean distance of S_j from 1/2", "score", 0},
-          .series = {i2o1, a2o1, ideal}};
+          .series = series};
 }
 
 }  // namespace

@@ -60,6 +60,9 @@ void judge_flips(const api::BitflipScores& scores, Sentences& text) {
       "Mean I2O1 is {:.4f}, where an ideal PUF would score {:.4f} on this sample{}.",
       scores.mean_i2o1(), scores.mean_i2o1_ideal(),
       above_ideal ? ", so a response says something about those one bit flip away" : ""));
+  if (scores.corrected().round_distance() == 0) return;
+  text.push_back(fmt::format("Noise flatters that score: corrected, it is {:.4f} against {:.4f}.",
+                             scores.corrected().mean_i2o1(), scores.corrected().mean_i2o1_ideal()));
 }
 
 // A rate too uncertain for a cloning error is given roughly.
@@ -122,13 +125,17 @@ std::string judge(const Subject& subject) {
 }
 
 std::string judge_designs(const Findings& findings) {
-  const auto score = [](const Subject& subject) { return subject.bitflip->mean_i2o1(); };
+  const bool is_noisy = findings.subjects.front().bitflip->has_corrected();
+  const auto score = [&](const Subject& subject) {
+    return is_noisy ? subject.bitflip->corrected().mean_i2o1() : subject.bitflip->mean_i2o1();
+  };
   const auto [best, worst] = std::ranges::minmax_element(findings.subjects, {}, score);
   return fmt::format(
-      "Of {}, each on {} (simulated), {} has the lowest mean I2O1, {:.4f}, and {} the highest, "
+      "Of {}, each on {} (simulated), {} has the lowest mean I2O1{}, {:.4f}, and {} the highest, "
       "{:.4f}. An ideal PUF would score {:.4f} on this sample.",
       counted(findings.subjects.size(), "design"), counted(best->bitflip->per_board_size(), "chip"),
-      best->name, score(*best), worst->name, score(*worst), best->bitflip->mean_i2o1_ideal());
+      best->name, is_noisy ? " corrected for noise" : "", score(*best), worst->name, score(*worst),
+      is_noisy ? best->bitflip->corrected().mean_i2o1_ideal() : best->bitflip->mean_i2o1_ideal());
 }
 
 }  // namespace

@@ -29,12 +29,12 @@ std::string scores_table(const api::BitflipScores& all) {
   Table table({"Score", ">Value", ">95 % interval", ">Ideal PUF"});
   const auto add = [&](std::string name, double value, const api::Interval& bounds, double ideal) {
     table.add({std::move(name), score(value, all.has_mean_i2o1()), range(bounds),
-               score(ideal, all.has_mean_i2o1() && !std::isnan(ideal))});
+               score(ideal, all.has_mean_i2o1())});
   };
   add("Mean I2O1", all.mean_i2o1(), all.mean_i2o1_interval(), all.mean_i2o1_ideal());
   if (all.has_corrected()) {
     add("  corrected for noise", all.corrected().mean_i2o1(), all.corrected().mean_i2o1_interval(),
-        NAN);
+        all.corrected().mean_i2o1_ideal());
   }
   if (!all.per_output_bit().empty()) {
     add("  of each output bit alone", all.mean_output_bit_i2o1(), api::Interval::default_instance(),
@@ -153,14 +153,23 @@ std::string render_analysis(const api::AnalyzeBitflipResult& result) {
 }
 
 std::string sweep_table(const api::StudyResult& result) {
-  Table table({">" + result.sweep(), ">Mean I2O1", ">95 % interval", ">Ideal PUF", ">A2O1",
-               ">Total influence", ">Noise sensitivity", "Design"});
+  const bool is_noisy = result.points(0).scores().has_corrected();
+  std::vector<std::string> headings = {">" + result.sweep(), ">Mean I2O1", ">95 % interval",
+                                       ">Ideal PUF"};
+  if (is_noisy) headings.insert(headings.end(), {">Corrected", ">Ideal PUF"});
+  headings.insert(headings.end(), {">A2O1", ">Total influence", ">Noise sensitivity", "Design"});
+  Table table(headings);
   for (const api::StudyPoint& point : result.points()) {
     const api::BitflipScores& all = point.scores();
-    table.add({std::to_string(point.value()), score(all.mean_i2o1()),
-               range(all.mean_i2o1_interval()), score(all.mean_i2o1_ideal()), score(all.a2o1()),
-               figure(true, all.total_influence(), 2),
-               figure(true, point.sampled_noise_sensitivity()), point.puf()});
+    std::vector<std::string> row = {std::to_string(point.value()), score(all.mean_i2o1()),
+                                    range(all.mean_i2o1_interval()), score(all.mean_i2o1_ideal())};
+    if (is_noisy) {
+      row.insert(row.end(),
+                 {score(all.corrected().mean_i2o1()), score(all.corrected().mean_i2o1_ideal())});
+    }
+    row.insert(row.end(), {score(all.a2o1()), figure(true, all.total_influence(), 2),
+                           figure(true, point.sampled_noise_sensitivity()), point.puf()});
+    table.add(row);
   }
   return table.str();
 }
