@@ -72,3 +72,14 @@ def test_drift_needs_the_same_challenges_puf_and_delay(station):
     ):
         station.run(f"collect --run {name} --boards model:5 --challenges random:30 {flags}")
         assert advice in station.refused(f"analyze quality --run {name} --against room")
+
+
+def test_drift_matches_challenges_in_any_order(station):
+    rows = {"room": ["0110,11", "0111,00", "1000,10"], "hot": ["1000,10", "0110,01"]}
+    for name, lines in rows.items():
+        text = "board,challenge,response\n" + "".join(f"A,{line}\n" for line in lines)
+        (station.folder / name).write_text(text)
+        station.run(f"import --run {name} {name}")
+    for one, other in (("hot", "room"), ("room", "hot")):
+        against = station.json(f"analyze quality --run {one} --against {other}")["against"]
+        assert (against["challenges"], against["mean_drift"]) == (2, 0.25)

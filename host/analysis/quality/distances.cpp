@@ -1,6 +1,8 @@
 #include "host/analysis/quality/distances.hpp"
 
 #include <algorithm>
+#include <string_view>
+#include <unordered_map>
 
 #include "host/analysis/quality/board_sums.hpp"
 
@@ -104,6 +106,44 @@ std::size_t common_challenges(const Fleet& one, const Fleet& other) {
     if (same < ours.bytes().size()) return first + same / ours.row_bytes();
   }
   return shorter;
+}
+
+ChallengeMatches match_challenges(const Fleet& one, const Fleet& other) {
+  if (one.shape().challenge_bits != other.shape().challenge_bits) return {};
+  const BitMatrix ours = one.challenges(0, one.shape().challenges);
+  const BitMatrix theirs = other.challenges(0, other.shape().challenges);
+  const auto key = [](ByteSpan row) {
+    return std::string_view(reinterpret_cast<const char*>(row.data()), row.size());
+  };
+  std::unordered_map<std::string_view, std::size_t> places(theirs.rows());
+  for (std::size_t row = 0; row < theirs.rows(); ++row) places.emplace(key(theirs.row(row)), row);
+  ChallengeMatches matches;
+  for (std::size_t row = 0; row < ours.rows(); ++row) {
+    const auto found = places.find(key(ours.row(row)));
+    if (found != places.end()) matches.emplace_back(row, found->second);
+  }
+  return matches;
+}
+
+std::vector<double> matched_distances(const Fleet& one, const Fleet& other,
+                                      std::span<const BoardPair> pairs,
+                                      const ChallengeMatches& matches, Progress& progress) {
+  const std::size_t width = one.shape().response_bits;
+  progress.begin("Comparing responses", pairs.size());
+  std::vector<std::uint64_t> distances(pairs.size());
+  tbb::parallel_for(std::size_t{0}, pairs.size(), [&](std::size_t pair) {
+    Responses ours;
+    Responses theirs;
+    one.read_reference(pairs[pair].first, 0, one.shape().challenges, ours);
+    other.read_reference(pairs[pair].second, 0, other.shape().challenges, theirs);
+    const BitMatrix our_rows = ours.to_matrix();
+    const BitMatrix their_rows = theirs.to_matrix();
+    for (const auto& [our_place, their_place] : matches) {
+      distances[pair] += hamming_distance(our_rows.row(our_place), their_rows.row(their_place));
+    }
+    progress.advance();
+  });
+  return shares_of(distances, static_cast<double>(matches.size() * width));
 }
 
 ClosestPair closest_pair(const Fleet& fleet, Progress& progress, std::size_t most_compared_bytes) {

@@ -21,6 +21,14 @@ std::vector<double> reference_distances(const Fleet& one, const Fleet& other,
 // How many leading challenges two fleets share.
 std::size_t common_challenges(const Fleet& one, const Fleet& other);
 
+// For fleets that list their challenges in different orders: the places in `one` and in `other` of
+// those that they share, and the same distances over them.
+using ChallengeMatches = std::vector<std::pair<std::size_t, std::size_t>>;
+ChallengeMatches match_challenges(const Fleet& one, const Fleet& other);
+std::vector<double> matched_distances(const Fleet& one, const Fleet& other,
+                                      std::span<const BoardPair> pairs,
+                                      const ChallengeMatches& matches, Progress& progress);
+
 struct ClosestPair {
   BoardPair boards;
   double distance = 0;  // over all challenges

@@ -94,8 +94,12 @@ std::vector<analysis::BoardPair> match_boards(const OpenFleet& run, const OpenFl
 
 void add_drift(const OpenFleet& run, const OpenFleet& reference, api::AnalyzeQualityResult& result,
                Call& call) {
-  const std::size_t challenges = analysis::common_challenges(*run.fleet, *reference.fleet);
-  if (challenges < std::min(run.challenges, reference.challenges)) {
+  const std::size_t shorter = std::min(run.challenges, reference.challenges);
+  const bool in_order = analysis::common_challenges(*run.fleet, *reference.fleet) == shorter;
+  const auto matches = in_order ? analysis::ChallengeMatches{}
+                                : analysis::match_challenges(*run.fleet, *reference.fleet);
+  const std::size_t challenges = in_order ? shorter : matches.size();
+  if (challenges < shorter) {
     throw BadInput(
         "runs '{}' and '{}' have different challenges; collect both with the same --challenges and "
         "--seed{}",
@@ -104,7 +108,10 @@ void add_drift(const OpenFleet& run, const OpenFleet& reference, api::AnalyzeQua
   }
   const std::vector<analysis::BoardPair> pairs = match_boards(run, reference, call);
   const std::vector<double> drifts =
-      analysis::reference_distances(*run.fleet, *reference.fleet, pairs, challenges, call.progress);
+      in_order ? analysis::reference_distances(*run.fleet, *reference.fleet, pairs, challenges,
+                                               call.progress)
+               : analysis::matched_distances(*run.fleet, *reference.fleet, pairs, matches,
+                                             call.progress);
   for (std::size_t pair = 0; pair < pairs.size(); ++pair) {
     result.mutable_per_board(pairs[pair].first)->set_drift(drifts[pair]);
   }
