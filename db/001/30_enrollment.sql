@@ -83,7 +83,8 @@ CREATE TABLE enrollment_events (
   detail     TEXT NOT NULL,
   challenges INTEGER,
   distance   REAL,
-  threshold  REAL
+  threshold  REAL,
+  revoked_id INTEGER  -- the enrollment that a `revoke` command ended
 ) STRICT;
 CREATE INDEX enrollment_events_by_serial ON enrollment_events (serial);
 

@@ -44,8 +44,8 @@ Roster admit_boards(Rack& rack, store::Database& database, const store::Run& run
     known[board.serial] = board;
     kept[board.serial] = board.tuning;
   }
-  const std::vector<Tuning> tunings =
-      tune_rack(rack, database, run.settings.puf, Stranger::kRefuse, kept);
+  const auto [tunings, objections] = tune_rack(rack, database, run.settings.puf, kept);
+  for (const auto& [board, objection] : objections) rack.dismiss(board, objection);
 
   Roster roster(rack.size());
   for (std::size_t board = 0; board < rack.size(); ++board) {

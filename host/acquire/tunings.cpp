@@ -5,40 +5,35 @@
 
 namespace pufstation::acquire {
 
-std::vector<Tuning> tune_rack(Rack& rack, store::Database& database, const PufSpec& puf,
-                              Stranger stranger, const std::map<std::string, Tuning>& kept) {
-  const auto stored_for = [&](const link::Socket& socket, const std::string& image) {
-    try {
-      return store::find_calibration(database, socket.own_serial(), image);
-    } catch (const Failure&) {
-      if (stranger == Stranger::kRefuse) throw;
-      return store::Calibration{};
-    }
-  };
-  std::vector<Tuning> tunings(rack.size());
+RackTunings tune_rack(Rack& rack, store::Database& database, const PufSpec& puf,
+                      const std::map<std::string, Tuning>& kept) {
+  RackTunings tunings{std::vector<Tuning>(rack.size())};
   std::map<std::size_t, Bytes> calibrated_chips;
   for (std::size_t board = 0; board < rack.size(); ++board) {
     if (rack.failed(board)) continue;
-    const std::string& serial = rack.socket(board).serial;
+    const link::Socket& socket = rack.socket(board);
     const link::Identity& identity = *rack.identity(board);
-    if (kept.contains(serial)) {
-      tunings[board] = kept.at(serial);
+    if (kept.contains(socket.serial)) {
+      tunings.per_board[board] = kept.at(socket.serial);
     } else if (identity.find(puf.fabric)->tuning_range > 0) {
-      const store::Calibration stored = stored_for(rack.socket(board), identity.image_name());
-      tunings[board] = stored.tuning;
-      if (!stored.tuning.empty()) calibrated_chips[board] = stored.fingerprint;
+      try {
+        const auto stored =
+            store::find_calibration(database, socket.own_serial(), identity.image_name());
+        tunings.per_board[board] = stored.tuning;
+        if (!stored.tuning.empty()) calibrated_chips[board] = stored.fingerprint;
+      } catch (const Failure& damage) {
+        tunings.objections[board] = damage.what();
+      }
     }
   }
-  rack.take_fingerprints(puf, tunings);
+  rack.take_fingerprints(puf, tunings.per_board);
 
   for (const auto& [board, fingerprint] : calibrated_chips) {
     if (rack.failed(board) || is_same_chip(puf, fingerprint, rack.fingerprint(board))) continue;
-    tunings[board].clear();
-    if (stranger == Stranger::kRefuse) {
-      rack.dismiss(board,
-                   "not the chip that was calibrated under this name; run 'pufstation calibrate' "
-                   "on it, or put that one back");
-    }
+    tunings.per_board[board].clear();
+    tunings.objections[board] =
+        "not the chip that was calibrated under this name; run 'pufstation calibrate' on it, or "
+        "put that one back";
   }
   return tunings;
 }

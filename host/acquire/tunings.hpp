@@ -8,13 +8,15 @@
 // Stored calibrations, for the chips on which they were made and no others.
 namespace pufstation::acquire {
 
-// What to do with a board whose name was calibrated while it held another chip, or whose
-// calibration is damaged.
-enum class Stranger { kRefuse, kLeaveUntuned };
+struct RackTunings {
+  std::vector<Tuning> per_board;
+  // Why a board's calibration cannot be used, and the remedy. Such a board is left untuned.
+  std::map<std::size_t, std::string> objections;
+};
 
 // Each board's tuning: its entry in `kept`, or else its stored calibration. Takes the rack's
-// fingerprints, which tell a stranger.
-std::vector<Tuning> tune_rack(Rack& rack, store::Database& database, const PufSpec& puf,
-                              Stranger stranger, const std::map<std::string, Tuning>& kept = {});
+// fingerprints, which tell whether that was made on another chip.
+RackTunings tune_rack(Rack& rack, store::Database& database, const PufSpec& puf,
+                      const std::map<std::string, Tuning>& kept = {});
 
 }  // namespace pufstation::acquire

@@ -70,14 +70,18 @@ class Enroller {
 
   void enroll_tray(Rack& rack, std::vector<Candidate>& tray) {
     for (const Register& known : registers_) recognise(rack, tray, known);
+    const auto [tuned, objections] = acquire::tune_rack(rack, database_, puf());
     std::vector<bool> wanted(tray.size());
     for (std::size_t board = 0; board < tray.size(); ++board) {
       if (tray[board].finding.note_state(rack, board)) consider_prior(tray[board]);
+      if (objections.contains(board) && !tray[board].finding.is_decided()) {
+        tray[board].finding.decide("needs calibrating", objections.at(board));
+      }
       wanted[board] = !tray[board].finding.is_decided();
     }
     const std::vector<BitMatrix> secrets =
         draw_for_boards(database_, rack, wanted, puf(), pairs_, bench_.progress);
-    measure(rack, tray, secrets);
+    measure(rack, tray, secrets, tuned);
 
     store::Transaction transaction(database_);
     Register of_this_tray(scheme_);
@@ -141,7 +145,8 @@ class Enroller {
     }
   }
 
-  void measure(Rack& rack, std::vector<Candidate>& tray, const std::vector<BitMatrix>& secrets) {
+  void measure(Rack& rack, std::vector<Candidate>& tray, const std::vector<BitMatrix>& secrets,
+               const std::vector<Tuning>& tuned) {
     const BitMatrix survey = survey_challenges(puf());
     std::vector<BitMatrix> challenges(tray.size());
     for (std::size_t board = 0; board < tray.size(); ++board) {
@@ -155,8 +160,6 @@ class Enroller {
     }
     Settings settings = scheme_.settings;
     settings.rounds = kRounds;
-    const std::vector<Tuning> tuned =
-        acquire::tune_rack(rack, database_, puf(), acquire::Stranger::kLeaveUntuned);
     auto measured = rack.measure(settings, challenges, tuned);
     for (std::size_t board = 0; board < tray.size(); ++board) {
       if (measured[board].per_delay.empty()) continue;

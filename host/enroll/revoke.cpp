@@ -23,8 +23,12 @@ std::vector<store::Enrollment> revoke(store::Database& database,
         if (same.state != State::kActive || !store::is_same_board(*named, same)) continue;
         revoked.push_back(same);
         store::raise_state(database, same.id, same.state = State::kRevoked);
-        store::record_event(database,
-                            {same.serial, simulated, store::kRevokeAction, "revoked", reason});
+        store::record_event(database, {.serial = same.serial,
+                                       .simulated = simulated,
+                                       .action = store::kRevokeAction,
+                                       .outcome = "revoked",
+                                       .detail = reason,
+                                       .revoked_id = same.id});
       }
     }
     if (!is_known) {

@@ -15,7 +15,7 @@ Calibration calibration_in(const Statement& row) {
   std::int64_t checksum = 0;
   row.read(serial, image, found.tuning, found.fingerprint, checksum);
   if (checksum != checksum_values(serial, image, found.tuning, found.fingerprint)) {
-    throw Failure("the calibration of {} is damaged; run 'pufstation calibrate' on it again",
+    throw Failure("the calibration of {} is damaged; run 'check --repair', then 'calibrate' on it",
                   printable(serial));
   }
   return found;
@@ -23,10 +23,27 @@ Calibration calibration_in(const Statement& row) {
 
 std::uint32_t delay_in(const Statement& row) {
   if (row.integer(3) != checksum_values(row.text(0), row.text(1), row.integer(2))) {
-    throw Failure("the best delay of image {} is damaged; run 'pufstation tune-delay' again",
+    throw Failure("the best delay of image {} is damaged; run 'check --repair', then 'tune-delay'",
                   printable(row.text(0)));
   }
   return row.integer(2);
+}
+
+// Calls use(table, rowid, message).
+void for_each_damaged(Database& database, const auto& use) {
+  const auto check = [&](std::string_view table, const auto& read) {
+    constexpr int kRowid = 6;
+    for (Statement rows = database.query(fmt::format("SELECT *, rowid FROM {}", table));
+         rows.step();) {
+      try {
+        read(rows);
+      } catch (const Failure& damage) {
+        use(table, rows.integer(kRowid), damage.what());
+      }
+    }
+  };
+  check("tunings", calibration_in);
+  check("best_delays", delay_in);
 }
 
 }  // namespace
@@ -58,25 +75,24 @@ void save_best_delay(Database& database, std::string_view image, std::string_vie
 
 std::vector<std::string> check_calibrations(Database& database) {
   std::vector<std::string> errors;
-  const auto check = [&](std::string_view query, const auto& read) {
-    for (Statement rows = database.query(query); rows.step();) {
-      try {
-        read(rows);
-      } catch (const Failure& damage) {
-        errors.emplace_back(damage.what());
-      }
-    }
-  };
-  check("SELECT * FROM tunings", calibration_in);
-  check("SELECT * FROM best_delays", delay_in);
+  for_each_damaged(database, [&](auto, auto, const char* error) { errors.emplace_back(error); });
   return errors;
 }
 
-void merge_calibrations(Database& target, Database& source) {
+void drop_damaged_calibrations(Database& database) {
+  for_each_damaged(database, [&](std::string_view table, std::int64_t row, const char*) {
+    database.execute(fmt::format("DELETE FROM {} WHERE rowid = ?", table), row);
+  });
+}
+
+void merge_calibrations(Database& target, Database& source,
+                        const std::function<bool(ByteSpan, ByteSpan)>& is_same_chip) {
   if (const auto errors = check_calibrations(source); !errors.empty()) {
     throw Failure("nothing was merged, as in {} {}", source.path().string(), errors.front());
   }
   for (Statement row = source.query("SELECT * FROM tunings"); row.step();) {
+    const Calibration ours = find_calibration(target, row.text(0), row.text(1));
+    if (!ours.tuning.empty() && !is_same_chip(ours.fingerprint, row.blob(3))) continue;
     target.execute(
         "REPLACE INTO tunings SELECT ?1, ?2, ?3, ?4, ?5, ?6 WHERE NOT EXISTS "
         "(SELECT 1 FROM tunings WHERE serial = ?1 AND image = ?2 AND created_at >= ?6)",

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <functional>
+
 #include "host/base/settings.hpp"
 #include "host/store/sqlite.hpp"
 
@@ -24,7 +26,11 @@ void save_best_delay(Database& database, std::string_view image, std::string_vie
 
 // A line for each damaged one.
 std::vector<std::string> check_calibrations(Database& database);
-// Of two for one board or image, the later stays.
-void merge_calibrations(Database& target, Database& source);
+void drop_damaged_calibrations(Database& database);
+
+// Of two for one chip or image, the later stays. `target` keeps that of another chip under the same
+// name, as ports give the same names at every station.
+void merge_calibrations(Database& target, Database& source,
+                        const std::function<bool(ByteSpan, ByteSpan)>& is_same_chip);
 
 }  // namespace pufstation::store

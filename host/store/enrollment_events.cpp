@@ -7,9 +7,10 @@
 namespace pufstation::store {
 
 void record_event(Database& database, const EnrollmentEvent& event) {
-  database.execute("INSERT INTO enrollment_events VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
+  database.execute("INSERT INTO enrollment_events VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
                    random_id(), now_utc(), event.serial, event.simulated, event.action,
-                   event.outcome, event.detail, event.challenges, event.distance, event.threshold);
+                   event.outcome, event.detail, event.challenges, event.distance, event.threshold,
+                   event.revoked_id);
 }
 
 std::vector<EnrollmentEvent> list_events(Database& database, std::string_view serial,

@@ -17,6 +17,7 @@ struct EnrollmentEvent {
   std::optional<double> distance;
   std::optional<double> threshold;
   std::string at;  // filled in when it is recorded
+  std::optional<std::int64_t> revoked_id;
 };
 
 void record_event(Database& database, const EnrollmentEvent& event);

@@ -21,20 +21,18 @@ bool is_active_in(Database& database, std::int64_t enrollment_id) {
 std::vector<Enrollment> news_of_revocations(Database& aware, Database& unaware) {
   std::vector<Enrollment> news;
   Statement rows =
-      aware.query("SELECT id, serial, simulated FROM enrollment_events WHERE action = ?",
-                  std::string_view(kRevokeAction));
+      aware.query("SELECT id, revoked_id FROM enrollment_events WHERE revoked_id IS NOT NULL");
   while (rows.step()) {
     if (unaware.integer("SELECT 1 FROM enrollment_events WHERE id = ?", rows.integer(0)) != 0)
       continue;
-    const auto ended = latest_revoked(aware, rows.text(1), rows.integer(2) != 0);
-    if (ended) news.push_back(*ended);
+    if (const auto ended = find_enrollment(aware, rows.integer(1))) news.push_back(*ended);
   }
   return news;
 }
 
 struct Revocations {
   std::set<std::int64_t> ids;
-  std::vector<EnrollmentEvent> events;  // for serials that no revocation has named
+  std::vector<EnrollmentEvent> events;  // for serials that no revocation named; never news
 };
 
 // A revocation is of a board. So it also ends an enrollment that `unaware` made without knowing of
@@ -85,17 +83,18 @@ void find_twins(std::span<const Enrollment> ours, std::span<const Enrollment> th
 }
 
 void copy_events(Database& target, Database& source) {
-  Statement insert(target.handle(),
-                   "INSERT OR IGNORE INTO enrollment_events VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?)");
+  Statement insert(
+      target.handle(),
+      "INSERT OR IGNORE INTO enrollment_events VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)");
   Statement rows = source.query("SELECT * FROM enrollment_events ORDER BY rowid");
   while (rows.step()) {
     std::int64_t id = 0;
     EnrollmentEvent event;
     rows.read(id, event.at, event.serial, event.simulated, event.action, event.outcome,
-              event.detail, event.challenges, event.distance, event.threshold);
+              event.detail, event.challenges, event.distance, event.threshold, event.revoked_id);
     insert
         .bind(id, event.at, event.serial, event.simulated, event.action, event.outcome,
-              event.detail, event.challenges, event.distance, event.threshold)
+              event.detail, event.challenges, event.distance, event.threshold, event.revoked_id)
         .step();
   }
 }

@@ -162,15 +162,6 @@ std::optional<Enrollment> current_enrollment(Database& database, std::string_vie
   return std::nullopt;
 }
 
-std::optional<Enrollment> latest_revoked(Database& database, std::string_view serial,
-                                         bool simulated) {
-  for (Enrollment& found :
-       select_enrollments(database, "WHERE serial = ? ORDER BY created_at DESC", serial)) {
-    if (found.simulated == simulated && found.state == State::kRevoked) return std::move(found);
-  }
-  return std::nullopt;
-}
-
 std::vector<Enrollment> list_enrollments(Database& database) {
   return select_enrollments(database, "ORDER BY serial, simulated, created_at, state DESC");
 }

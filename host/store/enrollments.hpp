@@ -73,8 +73,6 @@ std::optional<Enrollment> find_enrollment(Database& database, std::int64_t id);
 // The active one, or else the latest revoked one.
 std::optional<Enrollment> current_enrollment(Database& database, std::string_view serial,
                                              bool simulated);
-std::optional<Enrollment> latest_revoked(Database& database, std::string_view serial,
-                                         bool simulated);
 // By serial, then age.
 std::vector<Enrollment> list_enrollments(Database& database);
 

@@ -146,7 +146,9 @@ void merge_database(Database& target, Database& source, const ChipMatcher& is_sa
   for (const Run& run : runs) blocks += count_blocks(source, run);
   progress.begin("blocks of " + source.path().filename().string(), blocks);
   for (const Run& run : runs) RunMerger(target, source, run, totals, progress).merge(is_same_chip);
-  merge_calibrations(target, source);
+  merge_calibrations(target, source, [&](ByteSpan ours, ByteSpan theirs) {
+    return is_same_chip({.response_bits = 1}, ours, theirs);
+  });
   merge_enrollments(target, source, totals.enrollments);
   source.run_script("COMMIT");
 }

@@ -43,8 +43,9 @@ std::int64_t checksum(const RunBoard& board) {
 }
 
 [[noreturn]] void fail_as_damaged(const Database& database, const Run& run) {
-  throw Failure("the record of run '{}' is damaged; restore a copy of {}", run.name,
-                database.path().string());
+  throw Failure(
+      "the record of run '{}' is damaged; restore a copy of {}, or 'delete --yes' the run",
+      run.name, database.path().string());
 }
 
 void stop_awaiting(Database& database, const Run& run, std::string_view serial) {
@@ -97,8 +98,8 @@ void rename_run(Database& database, const Run& run, std::string_view name) {
   database.execute("UPDATE best_delays SET run = ? WHERE run = ?", name, run.name);
 }
 
-void delete_run(Database& database, const Run& run) {
-  database.execute("DELETE FROM runs WHERE id = ?", run.id);
+void delete_run(Database& database, std::string_view name) {
+  database.execute("DELETE FROM runs WHERE name = ?", name);
 }
 
 std::vector<std::string> run_names(Database& database) {

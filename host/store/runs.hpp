@@ -55,7 +55,7 @@ void create_run(Database& database, Run& run, const BitMatrix& challenges);
 void add_tags(Database& database, const Run& run, const std::vector<std::string>& tags);
 // Throws BadInput if the name is not free.
 void rename_run(Database& database, const Run& run, std::string_view name);
-void delete_run(Database& database, const Run& run);
+void delete_run(Database& database, std::string_view name);
 
 std::vector<std::string> run_names(Database& database);
 // This and list_boards throw Failure for a damaged record.

@@ -99,13 +99,10 @@ def test_calibration_belongs_to_one_chip(station):
     refusal = station.refused(f"collect --run r {others} {ARBITER}", status=1)
     assert "not the chip that was calibrated" in refusal and "SIM-0002" in refusal
 
-    untouched = Station(station.folder / "untouched")
-    for command in [f"selftest {others} --puf arbiter", f"enroll {others} --puf arbiter"]:
-        found, expected = (each.json(command, status=None) for each in (station, untouched))
-        assert [board["verdict"] for board in found["per_board"]] == [
-            board["verdict"] for board in expected["per_board"]
-        ]
-        assert not {"pass", "enrolled"} & {board["verdict"] for board in found["per_board"]}
+    enrolled = station.json(f"enroll {others} --puf arbiter", status=1)["per_board"]
+    assert [board["verdict"] for board in enrolled] == ["needs calibrating"] * 2
+    for board in station.json(f"selftest {others} --puf arbiter", status=None)["per_board"]:
+        assert verdicts(board)["arbiter", "bias"] != "pass"
 
     station.run(f"calibrate {others} --xor 1")
     assert [len(steps) for (steps,) in station.sql("SELECT steps FROM tunings")] == [1, 1]
@@ -135,6 +132,12 @@ def test_of_two_calibrations_a_merge_keeps_the_later(station):
     earlier.run("merge", station.database)
     assert station.sql("SELECT * FROM tunings") == earlier.sql("SELECT * FROM tunings") == later
 
+    namesake = Station(station.folder / "namesake")
+    namesake.run("calibrate --boards model:1 --xor 1 --fleet-seed 2")
+    namesake.sql("UPDATE tunings SET created_at = '2999-01-01T00:00:00Z'")
+    station.run("merge", namesake.database)
+    assert station.sql("SELECT * FROM tunings") == later
+
 
 def test_a_damaged_calibration_is_found_never_used_and_made_again(station):
     fleet = "--boards model:1 --skew 10"
@@ -142,8 +145,13 @@ def test_a_damaged_calibration_is_found_never_used_and_made_again(station):
     station.sql("UPDATE tunings SET steps = x'01'")
     assert "calibration of SIM-0001" in station.run("check", status=1).stderr
     assert "damaged" in station.refused(f"collect --run r {fleet} {ARBITER}", status=1)
+    assert "damaged" in station.run(f"enroll {fleet} --puf arbiter", status=1).stderr
     station.run(f"calibrate {fleet} --xor 1")
     assert station.json("check")["ok"]
+
+    station.sql("UPDATE tunings SET image = 'another'")
+    assert "dropped" in station.run("check --repair").stderr
+    station.run("merge pufstation.db --db copy.db")
 
 
 def test_a_skew_out_of_reach_fails_with_the_nearest_steps(station):

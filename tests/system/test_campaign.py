@@ -225,6 +225,9 @@ def test_a_damaged_record_is_found_and_costs_no_readout(station, damage):
     for command in ["collect --run a --resume", "analyze quality --run a"]:
         assert "damaged" in station.refused(command, status=1)
     assert "damaged" in station.run("merge pufstation.db --db new.db", status=1).stderr
+    assert "damaged" in station.refused("delete --run a", status=1)
+    station.run("delete --run a --yes")
+    assert station.json("check")["ok"]
 
 
 def test_resume_judges_a_challenge_file_by_what_it_holds(station):

@@ -244,6 +244,23 @@ def test_a_revocation_follows_the_chip_under_any_name(station):
         assert verdicts == ["revoked", "revoked", "accepted"]
 
 
+def test_every_revocation_of_a_serial_reaches_another_station_and_none_comes_back(station):
+    enroll = f"enroll --boards model:1 {SMALL} --replace"
+    other = Station(station.folder / "other")
+    other.run(enroll)
+    relabel(other, "SIM-0001", "PORT")
+    for fleet_seed in (1, 2):
+        station.run(f"{enroll} --fleet-seed {fleet_seed}")
+        station.run("revoke SIM-0001")
+    other.run("merge", station.database)
+    assert active_serials(other) == []
+
+    station.run(enroll)
+    station.run("merge", other.database)
+    other.run("merge", station.database)
+    assert active_serials(station) == active_serials(other) == ["SIM-0001"]
+
+
 def test_a_relabelled_chip_is_not_sent_what_it_spent_under_its_old_name(station):
     enroll = "enroll --boards model:1 --puf ro --challenges random:30000"
     station.run(enroll)

@@ -38,9 +38,12 @@ std::vector<std::string> cautions_for(std::span<const Rates> measured, const Cho
   const Symbols symbols = weakest.symbols;
   std::vector<std::string> cautions;
   if (!weakest.is_sound()) {
-    cautions.push_back(fmt::format("No {} is given: {}.",
+    const bool is_of_all = std::ranges::all_of(measured, [&](const Rates& rates) {
+      return rates.chosen.verdict.reason == weakest.verdict.reason;
+    });
+    cautions.push_back(fmt::format("{} {} is given{}: {}.", is_of_all ? "No" : "At some delays no",
                                    weakest.per_bit ? "cloning error" : "entropy rate",
-                                   weakest.verdict.reason));
+                                   is_of_all ? "" : "; at one", weakest.verdict.reason));
   }
   if (!choice.order && symbols.bits() < kPaperOrder && shape.challenges > symbols.order) {
     cautions.push_back(fmt::format(
@@ -54,7 +57,9 @@ std::vector<std::string> cautions_for(std::span<const Rates> measured, const Cho
         "go by the lower figure.");
   }
   if (std::ranges::any_of(measured, exceeds_one)) {
-    cautions.emplace_back("A rate cannot truly exceed 1. The excess is the estimator's noise.");
+    cautions.emplace_back(
+        "A rate cannot truly exceed 1. Where one does, at any order, that is the estimator's "
+        "noise.");
   }
   return cautions;
 }

@@ -60,8 +60,7 @@ api::CalibrateResult calibrate(const api::CalibrateRequest& request, Call& call)
   const std::uint32_t chains = request.has_xor_()
                                    ? request.xor_()
                                    : std::min<std::size_t>(fabric.chains, wire::kTunedChains);
-  std::vector<Tuning> tunings =
-      acquire::tune_rack(rack, earlier, arbiter, acquire::Stranger::kLeaveUntuned);
+  std::vector<Tuning> tunings = acquire::tune_rack(rack, earlier, arbiter).per_board;
   const std::vector<Chains> found =
       bringup::calibrate(rack, arbiter, chains, fabric.tuning_range, call.progress);
   for (std::size_t at = 0; at < rack.size(); ++at) overlay(found[at], tunings[at]);

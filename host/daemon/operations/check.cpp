@@ -56,12 +56,21 @@ void check_enrollments(store::Database& database, api::CheckResult& result, Call
                            : printable(errors.front()));
 }
 
-void check_calibrations(store::Database& database, api::CheckResult& result, Call& call) {
-  for (const std::string& error : store::check_calibrations(database)) {
-    result.add_file_errors(error);
-    result.set_ok(false);
-    call.fail(error);
+void check_calibrations(bool repairs, store::Database& database, api::CheckResult& result,
+                        Call& call) {
+  const std::vector<std::string> errors = store::check_calibrations(database);
+  if (errors.empty()) return;
+  if (repairs) {
+    store::Database writable = call.write();
+    store::drop_damaged_calibrations(writable);
+    for (const std::string& error : errors) {
+      call.warn(error.substr(0, error.find("; ")) + ", and was dropped; measure it again");
+    }
+    return;
   }
+  for (const std::string& error : errors) result.add_file_errors(error);
+  result.set_ok(false);
+  call.fail(errors.front());
 }
 
 // Blocks cannot be judged by a damaged record, so its run is reported and left alone.
@@ -116,7 +125,7 @@ api::CheckResult check(const api::CheckRequest& request, Call& call) {
   }
   if (!request.has_run()) {
     check_enrollments(database, result, call);
-    check_calibrations(database, result, call);
+    check_calibrations(request.repair(), database, result, call);
   }
   return result;
 }

@@ -52,10 +52,11 @@ void require_space(const store::Run& run, const Rack& rack, store::Database& dat
 std::string unfinished(const api::RunSummary& run, const Call& call) {
   const auto& boards = run.incomplete_boards();
   if (boards.empty()) return fmt::format("run '{}' is complete", run.name());
-  return fmt::format("run '{}' is incomplete on {}, and {}", run.name(),
-                     list_some({boards.begin(), boards.end()}, 20),
-                     call.collects_on_the_way ? "the same command starts afresh"
-                                              : "the same command with --resume goes on");
+  return fmt::format(
+      "run '{}' is incomplete on {}; {}", run.name(), list_some({boards.begin(), boards.end()}, 20),
+      call.collects_on_the_way
+          ? "repeat the command to start afresh, under a new name if you gave --run"
+          : "the same command with --resume goes on, and 'delete --board' gives a board up");
 }
 
 // Records the run if it is new, then takes what the rack's boards lack.

@@ -29,12 +29,29 @@ std::uint64_t readouts_of(const std::string& serial, store::Database& database,
   return 0;
 }
 
+// Nothing can be said of its contents.
+api::DeleteResult delete_damaged_run(const api::DeleteRequest& request, const Failure& damage,
+                                     Call& call) {
+  if (request.has_board() || !request.yes()) throw Failure("{}", damage.what());
+  store::Database database = call.write();
+  store::delete_run(database, request.run());
+  api::DeleteResult result;
+  result.mutable_run()->set_name(request.run());
+  result.mutable_run()->set_origin("damaged");
+  return result;
+}
+
 api::DeleteResult delete_run(const api::DeleteRequest& request, Call& call) {
   const store::FileLock only_writer = store::lock_run(call.database_path, request.run());
   store::Database existing = call.read();
-  const store::Run run = store::require_run(existing, request.run());
   api::DeleteResult result;
-  *result.mutable_run() = summarise_run(existing, run);
+  store::Run run;
+  try {
+    run = store::require_run(existing, request.run());
+    *result.mutable_run() = summarise_run(existing, run);
+  } catch (const Failure& damage) {
+    return delete_damaged_run(request, damage, call);
+  }
   if (request.has_board()) result.set_board(request.board());
   result.set_readouts_deleted(request.has_board() ? readouts_of(request.board(), existing, run)
                                                   : result.run().readouts());
@@ -45,7 +62,7 @@ api::DeleteResult delete_run(const api::DeleteRequest& request, Call& call) {
   store::Database database = call.write();
   store::Transaction transaction(database);
   request.has_board() ? store::delete_board(database, run, request.board())
-                      : store::delete_run(database, run);
+                      : store::delete_run(database, run.name);
   transaction.commit();
   return result;
 }

@@ -100,7 +100,7 @@ std::vector<Tuning> stored_tunings(acquire::Rack& rack, const PufSpec& puf, cons
   }
   if (puf.fabric != wire::kFabricArbiter) return {};
   store::Database database = call.read();
-  return acquire::tune_rack(rack, database, puf, acquire::Stranger::kLeaveUntuned);
+  return acquire::tune_rack(rack, database, puf).per_board;
 }
 
 // Examines `puf` on every board whose next PUF it is.

@@ -52,8 +52,9 @@ void run_gnuplot(const fs::path& folder, const Progress& progress) {
   if (gnuplot.succeeded) return;
   std::string& log = gnuplot.output;
   log.erase(log.find_last_not_of(" \n") + 1);
-  throw Failure("gnuplot failed ({}); it must be 5.4 or later, with its pdfcairo terminal",
-                printable(log.substr(log.rfind('\n') + 1)));
+  throw Failure(
+      "gnuplot failed ({}); it needs space in TMPDIR, and version 5.4 or later with pdfcairo",
+      log.empty() ? "it was killed" : printable(log.substr(log.rfind('\n') + 1)));
 }
 
 }  // namespace

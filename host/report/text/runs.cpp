@@ -27,7 +27,8 @@ std::string runs_table(const google::protobuf::RepeatedPtrField<api::RunSummary>
 }
 
 std::string render_runs(const api::RunsResult& result) {
-  if (result.runs().empty()) return "No runs yet; 'pufstation collect' or 'import' makes one.\n";
+  if (result.runs().empty())
+    return "No runs to list; 'pufstation collect' or 'import' makes one.\n";
   return runs_table(result.runs());
 }
 
@@ -55,10 +56,11 @@ std::string render_pufs(const api::PufsResult& result) {
 }
 
 std::string render_delete(const api::DeleteResult& result) {
-  return fmt::format("Deleted {}run {} ({}) and its {}.\n",
-                     result.has_board() ? fmt::format("board {} of ", result.board()) : "",
-                     result.run().name(), result.run().origin(),
-                     counted(result.readouts_deleted(), "readout"));
+  return fmt::format(
+      "Deleted {}run {} ({}) and its {}.\n",
+      result.has_board() ? fmt::format("board {} of ", result.board()) : "", result.run().name(),
+      result.run().origin(),
+      result.has_readouts_deleted() ? counted(result.readouts_deleted(), "readout") : "readouts");
 }
 
 std::string render_rename(const api::RenameResult& result) {
