@@ -112,7 +112,9 @@ def test_calibration_belongs_to_one_chip(station):
 
 def test_a_calibrated_chip_is_still_itself_when_hot_and_noisy(station):
     station.run("calibrate --boards model:40 --skew 10")
-    station.run(f"collect --run r --boards model:40 --skew 10 --temperature 125 --noise 2 {ARBITER}")
+    station.run(
+        f"collect --run r --boards model:40 --skew 10 --temperature 125 --noise 2 {ARBITER}"
+    )
     assert share_of_ones(station, "r") == pytest.approx([0.5] * 40, abs=0.1)
 
 

@@ -22,7 +22,9 @@ store::Database open_source(const fs::path& file, const Call& call) {
 
 void warn_of_twins(const store::EnrollmentTotals& totals, Call& call) {
   std::vector<std::string> pairs;
-  for (const auto& [one, other] : totals.twins) pairs.push_back(one + " and " + other);
+  pairs.reserve(totals.twins.size());
+  for (const auto& [one, other] : totals.twins)
+    pairs.push_back(fmt::format("{} and {}", one, other));
   if (pairs.empty()) return;
   call.warn(fmt::format(
       "{} are one chip, which makes the fleet look too alike to authenticate; revoke either name, "

@@ -139,6 +139,7 @@ Figure scores_over_sweep(const Findings& findings) {
   Series corrected{
       .name = "mean I2O1, corrected for noise", .style = Style::kInterval, .colour = 2};
   Series ideal{.name = "I2O1 of an ideal PUF", .dashed = true};
+  Series ideal_corrected{.name = "corrected I2O1 of an ideal PUF", .colour = 2, .dashed = true};
   Series ideal_a2o1{.name = "A2O1 of an ideal PUF", .colour = 1, .dashed = true};
   for (std::size_t at = 0; at < findings.subjects.size(); ++at) {
     const api::BitflipScores& scores = *findings.subjects[at].bitflip;
@@ -151,12 +152,13 @@ Figure scores_over_sweep(const Findings& findings) {
     ideal_a2o1.rows.push_back({x, or_nan(scores.has_a2o1_ideal(), scores.a2o1_ideal())});
     if (!scores.has_corrected()) continue;
     const api::BitflipCorrection& without_noise = scores.corrected();
+    ideal_corrected.rows.push_back({x, without_noise.mean_i2o1_ideal()});
     corrected.rows.push_back(row_with(x, without_noise.mean_i2o1(),
                                       without_noise.has_mean_i2o1_interval(),
                                       without_noise.mean_i2o1_interval()));
   }
-  std::vector<Series> series = {i2o1, a2o1, ideal, ideal_a2o1};
-  if (!corrected.rows.empty()) series.push_back(corrected);
+  std::vector<Series> series = {i2o1, ideal, a2o1, ideal_a2o1};
+  if (!corrected.rows.empty()) series.insert(series.end(), {corrected, ideal_corrected});
   const auto [least, most] = std::ranges::minmax(findings.swept_values);
   const double margin = std::max(0.5, (most - least) / 40);
   return {.name = "scores",
