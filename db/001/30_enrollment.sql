@@ -41,7 +41,6 @@ CREATE TABLE enrollments (
   voltage          REAL
 ) STRICT;
 CREATE INDEX enrollments_by_serial ON enrollments (serial);
-CREATE INDEX ended_enrollments ON enrollments (scheme_id) WHERE state != 0;
 CREATE UNIQUE INDEX one_active_enrollment ON enrollments (serial, simulated) WHERE state = 0;
 
 CREATE TABLE enrollment_tags (

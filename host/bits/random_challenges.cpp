@@ -132,6 +132,12 @@ bool is_within_reach(std::size_t count, std::size_t bits, std::size_t distance) 
   return count <= kMostCompared && std::pow(far, count - 1) >= kLeastAcceptance;
 }
 
+// Gilbert's bound: the earlier words cannot rule out all others, wherever they fall.
+bool is_sure_to_fit(std::size_t count, std::size_t bits, std::size_t distance) {
+  return static_cast<double>(count - 1) * chance_closer_than(bits, distance) <=
+         1 - kLeastAcceptance;
+}
+
 }  // namespace
 
 double chance_closer_than(std::size_t bits, std::size_t distance) {
@@ -174,7 +180,9 @@ BitMatrix random_challenges(std::size_t count, std::size_t bits, std::size_t min
                             std::uint64_t seed, Progress& progress) {
   if (min_distance > bits || !is_within_reach(count, bits, min_distance)) {
     std::size_t reachable = std::min(min_distance, bits);
-    while (!is_within_reach(count, bits, reachable)) --reachable;
+    while (!is_within_reach(count, bits, reachable) || !is_sure_to_fit(count, bits, reachable)) {
+      --reachable;
+    }
     throw BadInput(
         "{} random {}-bit challenges cannot be kept {} bits apart; take fewer, or --min-distance "
         "{}",

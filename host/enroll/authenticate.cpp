@@ -69,13 +69,14 @@ class Authenticator {
   // Committed before any challenge is sent, under the database's one write lock.
   void spend(Tray& tray) {
     store::Transaction transaction(database_);
+    store::PairSpender spender(database_);
     for (std::size_t board = 0; board < tray.rack.size(); ++board) {
       Attempt& attempt = *tray.attempts[board];
       std::optional<Enrollment> enrollment;
       if (attempt.note_state(tray.rack, board)) {
         enrollment = admit(attempt, *tray.rack.identity(board));
       }
-      if (enrollment) spend_for(attempt, *enrollment, tray, board);
+      if (enrollment) spend_for(*enrollment, spender, tray, board);
       if (attempt.is_decided()) store::record_event(database_, attempt.event("authenticate"));
     }
     transaction.commit();
@@ -107,7 +108,9 @@ class Authenticator {
     return std::nullopt;
   }
 
-  void spend_for(Attempt& attempt, const Enrollment& enrollment, Tray& tray, std::size_t board) {
+  void spend_for(const Enrollment& enrollment, store::PairSpender& spender, Tray& tray,
+                 std::size_t board) {
+    Attempt& attempt = *tray.attempts[board];
     // New pairs must answer under the same conditions as the old.
     const std::optional<double> enrolled_at = enrollment.conditions.temperature;
     if (order_.temperature && enrolled_at &&
@@ -129,8 +132,7 @@ class Authenticator {
                                         "'enroll --replace'",
                                         plan.challenges, *attempt.challenges_left));
     }
-    std::optional<store::Pairs> pairs =
-        store::spend_pairs(database_, enrollment, puf(), plan.challenges);
+    std::optional<store::Pairs> pairs = spender.spend(enrollment, puf(), plan.challenges);
     attempt.challenges_left = store::pairs_left(database_, enrollment.id);
     if (!pairs) {
       return attempt.decide("unusable pairs",

@@ -58,9 +58,13 @@ void find_revoked_unawares(Database& aware, Database& unaware, Database& target,
 void settle_rivalry(Database& target, Enrollment& theirs, const Database& source) {
   const auto ours = current_enrollment(target, theirs.serial, theirs.simulated);
   if (!ours || ours->state != State::kActive) return;
-  if (!are_within(ours->signature, theirs.signature, kSameChipDistance)) {
+  const bool is_one_image =
+      target.integer("SELECT count(DISTINCT image) FROM enrollment_schemes WHERE id IN (?, ?)",
+                     ours->scheme_id, theirs.scheme_id) == 1;
+  if (!is_one_image || !are_within(ours->signature, theirs.signature, kSameChipDistance)) {
     throw BadInput(
-        "{} has another chip, image, PUF or delay enrolled as {}; nothing was merged, so revoke "
+        "{} has another chip, image, PUF, delay or calibration enrolled as {}; nothing was merged, "
+        "so revoke "
         "that serial in one database, merge, and enroll it again",
         source.path().string(), theirs.serial);
   }

@@ -71,28 +71,16 @@ void merge_intact_row(Database& target, const Statement& theirs) {
   write_row(target, tally, theirs.blob(kChallenges), theirs.blob(kResponses));
 }
 
-// Its own, and those of the ended enrollments of its chip.
-std::set<std::string> serials_of_chip(Database& database, const Enrollment& enrollment) {
-  std::set<std::string> serials = {enrollment.serial};
-  Statement rows = database.query("SELECT serial, signature FROM enrollments WHERE state != 0");
-  while (rows.step()) {
-    if (are_within(rows.blob(1), enrollment.signature, kSameChipDistance))
-      serials.insert(rows.text(0));
-  }
-  return serials;
-}
-
 // A short challenge can be drawn twice for one chip: at two stations, or under two serials.
 std::unordered_set<std::string> short_spent_challenges(Database& database,
-                                                       const Enrollment& enrollment,
+                                                       const std::set<std::string>& serials,
                                                        std::size_t bits) {
   std::unordered_set<std::string> spent;
-  if (bits >= 64) return spent;
   const std::size_t size = bytes_for(bits);
   Statement rows = database.query(
       "SELECT p.* FROM enrollments AS e JOIN enrollment_schemes AS s ON s.id = scheme_id "
       "JOIN enrollment_pairs AS p ON enrollment_id = e.id WHERE serial = ? AND challenge_bits = ?");
-  for (const std::string& serial : serials_of_chip(database, enrollment)) {
+  for (const std::string& serial : serials) {
     for (rows.bind(serial, bits); rows.step();) {
       ByteSpan left = rows.blob(kChallenges);
       if (is_tally_intact(rows))
@@ -133,13 +121,30 @@ std::uint64_t pairs_left(Database& database, std::int64_t enrollment_id) {
   return left;
 }
 
-std::optional<Pairs> spend_pairs(Database& database, const Enrollment& enrollment,
-                                 const PufSpec& puf, std::size_t count) {
+std::set<std::string> PairSpender::serials_of_chip(const Enrollment& enrollment) {
+  if (signatures_.empty()) {
+    for (Statement rows = database_.query("SELECT serial, signature FROM enrollments");
+         rows.step();) {
+      auto& [serial, signature] = signatures_.emplace_back();
+      rows.read(serial, signature);
+    }
+  }
+  std::set<std::string> serials = {enrollment.serial};
+  for (const auto& [serial, signature] : signatures_) {
+    if (are_within(signature, enrollment.signature, kSameChipDistance)) serials.insert(serial);
+  }
+  return serials;
+}
+
+std::optional<Pairs> PairSpender::spend(const Enrollment& enrollment, const PufSpec& puf,
+                                        std::size_t count) {
   Pairs pairs{BitMatrix(0, puf.challenge_bits), Responses(count, puf.response_bits)};
   const std::size_t size = pairs.challenges.row_bytes();
-  std::unordered_set<std::string> used =
-      short_spent_challenges(database, enrollment, puf.challenge_bits);
-  Statement rows = database.query(
+  std::unordered_set<std::string> used;
+  if (puf.challenge_bits < 64) {
+    used = short_spent_challenges(database_, serials_of_chip(enrollment), puf.challenge_bits);
+  }
+  Statement rows = database_.query(
       "SELECT * FROM enrollment_pairs WHERE enrollment_id = ? AND spent < count ORDER BY id",
       enrollment.id);
   std::vector<Tally> raised;
@@ -156,8 +161,8 @@ std::optional<Pairs> spend_pairs(Database& database, const Enrollment& enrollmen
   }
   rows.reset();
   for (const Tally& tally : raised) {
-    database.execute("UPDATE enrollment_pairs SET spent = ?, spent_checksum = ? WHERE id = ?",
-                     tally.spent, tally.checksum(), tally.id);
+    database_.execute("UPDATE enrollment_pairs SET spent = ?, spent_checksum = ? WHERE id = ?",
+                      tally.spent, tally.checksum(), tally.id);
   }
   return pairs;
 }

@@ -156,6 +156,11 @@ void Transaction::commit() {
   open_ = false;
 }
 
-std::string now_utc() { return fmt::format("{:%FT%TZ}", fmt::gmtime(std::time(nullptr))); }
+std::string now_utc() {
+  const auto now = std::chrono::system_clock::now();
+  const auto milliseconds = now.time_since_epoch() / std::chrono::milliseconds(1);
+  return fmt::format("{:%FT%T}.{:03}Z", fmt::gmtime(std::time_t{milliseconds / 1000}),
+                     milliseconds % 1000);
+}
 
 }  // namespace pufstation::store

@@ -139,7 +139,7 @@ class Transaction {
   bool open_ = true;
 };
 
-// The time as every table writes it: "2027-01-02T15:04:05Z".
+// The time as every table writes it: "2027-01-02T15:04:05.678Z". Merges order by it.
 std::string now_utc();
 
 }  // namespace pufstation::store

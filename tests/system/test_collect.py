@@ -158,3 +158,11 @@ def test_a_challenge_file_of_another_length_names_the_flag_that_fits(station):
     assert "--bits 4" in station.refused(
         "collect --run a --boards model:1 --puf br --challenges file:c.txt"
     )
+
+
+@pytest.mark.parametrize(("bits", "count"), [(16, 3), (4, 5), (6, 30), (8, 10), (64, 1000)])
+def test_the_distance_that_a_refusal_suggests_can_be_met(station, bits, count):
+    collect = f"collect --boards model:1 --puf br --bits {bits} --challenges random:{count}"
+    suggested = station.refused(f"{collect} --run r --min-distance {bits}").split()[-1]
+    for seed in range(4):
+        station.run(f"{collect} --run r{seed} --seed {seed} --min-distance {suggested}")

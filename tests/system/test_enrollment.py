@@ -261,14 +261,43 @@ def test_every_revocation_of_a_serial_reaches_another_station_and_none_comes_bac
     assert active_serials(station) == active_serials(other) == ["SIM-0001"]
 
 
-def test_a_relabelled_chip_is_not_sent_what_it_spent_under_its_old_name(station):
-    enroll = "enroll --boards model:1 --puf ro --challenges random:30000"
+def test_revoking_again_ends_what_another_station_has_enrolled_since(station):
+    enroll = f"enroll --boards model:1 {SMALL} --replace"
+    station.run(enroll)
+    station.run("revoke SIM-0001")
+    other = copy_of(station, "other")
+    other.run(enroll)
+    station.run("revoke SIM-0001 --reason stolen")
+    station.run("merge", other.database)
+    assert active_serials(station) == []
+
+
+def test_merge_keeps_the_later_enrollment_however_close_and_refuses_another_image(station):
+    flags = "--puf br --challenges random:500 --votes 3"
+    stations = [Station(station.folder / str(number)) for number in range(6)]
+    for number, place in enumerate(stations):
+        place.run(f"enroll --boards model:1 {flags} --tag {number}")
+    station.run("merge", *(place.database for place in stations))
+    enrollments = station.json("enrollments")["enrollments"]
+    assert [row["tags"] for row in enrollments if row["state"] == "active"] == [["5"]]
+    station.run(f"enroll --db rtl.db --boards verilator:1 {flags}")
+    assert "image" in station.refused("merge rtl.db")
+
+
+@pytest.mark.parametrize("is_revoked", [True, False])
+def test_a_relabelled_chip_is_not_sent_what_it_spent_under_its_old_name(station, is_revoked):
+    enroll = "enroll --puf ro --challenges random:30000 --boards model:1"
     station.run(enroll)
     for _ in range(4):
         station.run("authenticate --boards model:1")
     relabel(station, "SIM-0001", "OLD")
-    station.run("revoke OLD")
-    station.run(f"{enroll} --replace")
+    if is_revoked:
+        station.run("revoke OLD")
+        station.run(f"{enroll} --replace")
+    else:
+        station.run(f"{enroll} --db other.db")
+        station.run("enroll --puf ro --challenges random:1 --boards model:218 --db other.db")
+        station.run("merge other.db")
     used = 0
     for _ in range(4):
         used += column(station.json("authenticate --boards model:1"), "challenges_used")[0]
@@ -276,7 +305,7 @@ def test_a_relabelled_chip_is_not_sent_what_it_spent_under_its_old_name(station)
     passed = {"OLD": set(), "SIM-0001": set()}
     for serial, spent, words in station.sql(
         "SELECT serial, spent, challenges FROM enrollment_pairs "
-        "JOIN enrollments AS e ON e.id = enrollment_id"
+        "JOIN enrollments AS e ON e.id = enrollment_id WHERE serial IN ('OLD', 'SIM-0001')"
     ):
         passed[serial] |= {words[at : at + 2] for at in range(0, 2 * spent, 2)}
     assert passed["OLD"] & passed["SIM-0001"]

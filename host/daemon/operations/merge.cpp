@@ -26,10 +26,11 @@ void warn_of_twins(const store::EnrollmentTotals& totals, Call& call) {
   for (const auto& [one, other] : totals.twins)
     pairs.push_back(fmt::format("{} and {}", one, other));
   if (pairs.empty()) return;
-  call.warn(fmt::format(
-      "{} are one chip, which makes the fleet look too alike to authenticate; revoke either name, "
-      "then 'enroll --replace' the board",
-      list_some(pairs)));
+  call.warn(
+      fmt::format("{} are one chip, which makes the fleet's chips look more alike than they are; "
+                  "revoke either name, "
+                  "then 'enroll --replace' the board",
+                  list_some(pairs)));
 }
 
 api::MergeResult merge(const api::MergeRequest& request, Call& call) {
