@@ -43,9 +43,10 @@ void Collector::declare(Reading reading, ChallengeForm form, std::size_t respons
                   describe(form, response_bits), kMostChallengeBits, kMostResponseBits);
   }
   if (form_ && (form != form_ || response_bits != data_.response_bits)) {
-    file_->refuse("it has {}, but {} has {}; import them as separate runs",
-                  describe(form, response_bits), first_file_,
-                  describe(*form_, data_.response_bits));
+    file_->refuse(
+        "it has {}, but {} has {}; add --response-encoding or --challenge-encoding if one was "
+        "misread, or import them as separate runs",
+        describe(form, response_bits), first_file_, describe(*form_, data_.response_bits));
   }
   form_ = form;
   data_.response_bits = response_bits;
@@ -100,22 +101,24 @@ std::uint32_t Collector::identify_position(std::size_t position) {
   return position;
 }
 
-// By itself, a file of nothing but 1s reads as 0/1. Among +1/-1 files it may well be all zeros.
+// A file of nothing but 1s is ones in 0/1 and zeros in +1/-1, and is read without its neighbours.
 void Collector::refuse_unsettled_ones() const {
-  const auto is_in = [](Encoding encoding, std::string Reading::*field) {
-    return [=](const Reading& each) { return (each.*field).starts_with(describe(encoding)); };
+  const auto some_file_has = [&](Encoding encoding) {
+    return std::ranges::any_of(readings_, [&](const Reading& each) {
+      return each.responses.starts_with(describe(encoding));
+    });
   };
-  if (options_.response.encoding != Encoding::kDetect ||
-      std::ranges::none_of(readings_, is_in(Encoding::kBits, &Reading::responses)) ||
-      !(std::ranges::any_of(readings_, is_in(Encoding::kSigns, &Reading::responses)) ||
-        separate_encoding_.starts_with(describe(Encoding::kSigns)))) {
+  const bool has_signs = some_file_has(Encoding::kSigns);
+  if (options_.response.encoding != Encoding::kDetect || !some_file_has(Encoding::kBits) ||
+      !(has_signs || separate_encoding_.starts_with(describe(Encoding::kSigns)))) {
     return;
   }
   for (const auto& [key, series] : series_) {
-    if (count_ones(series.responses().bytes()) != series.size() * data_.response_bits) continue;
+    const std::uint64_t ones = count_ones(series.responses().bytes());
+    if (ones != series.size() * data_.response_bits && (ones != 0 || !has_signs)) continue;
     throw BadInput(
-        "board '{}' has nothing but 1s, and other files hold +1/-1, where 1 is a zero; add "
-        "--response-encoding signs or bits",
+        "the responses of board '{}' never change, so they do not show whether they are 0/1 or "
+        "+1/-1; add --response-encoding signs or bits",
         excerpt(data_.boards[key.board].serial));
   }
 }

@@ -210,6 +210,22 @@ TEST(Files, AStuckBoardAmongSignsIsNotInverted) {
             "| a: 0 1 | b: 0 0");
   EXPECT_THAT(outcome(Files{{"challenges", "1 -1\n-1 1\n"}, {"responses", "1\n1\n"}}),
               HasSubstr("--response-encoding signs"));
+  EXPECT_THAT(
+      outcome(Files{{"a", "c0,c1,r\n1,-1,0\n-1,1,1\n"}, {"b", "c0,c1,r\n1,-1,1\n-1,1,1\n"}}),
+      HasSubstr("--response-encoding signs"));
+  EXPECT_EQ(outcome("challenge,response\n01,+1\n10,+1\n"), "01 10 | f: 0 0");
+}
+
+TEST(Table, ProseIsNoHeader) {
+  for (const char* title : {"# PUF response\n", "Power-up response\n"}) {
+    EXPECT_EQ(outcome(std::string(title) + "A1 0F\nA1 0E\n", {.rows = Axis::kRounds}),
+              "| f: 1010000100001111 / 1010000100001110");
+  }
+  EXPECT_EQ(outcome("PUF challenge response\nchallenge,response\nA 1 0,1\nB 0 F,0\nC 0 0,1\n"),
+            "101000010000 101100001111 110000000000 | f: 1 0 1");
+  EXPECT_EQ(outcome("c r\nA1 0F\n"), "10100001 | f: 00001111");
+  EXPECT_EQ(outcome("# challenge response\nA1 0F\n"), "10100001 | f: 00001111");
+  EXPECT_EQ(outcome("board,challenge,response\n#1,01,1\n#2,01,0\n"), "01 | #1: 1 | #2: 0");
 }
 
 TEST(BareResponses, AreWhatRowsSays) {

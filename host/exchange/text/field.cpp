@@ -87,7 +87,9 @@ Encoding Field::detect_encoding(std::span<const SampleRow> sample, Encoding all_
                    });
     }
   }
-  if (signs == sample.size() && bits == signs) return all_ones;
+  if (signs == sample.size() && bits == signs) {
+    return gather(sample.front().cells).front().starts_with('+') ? Encoding::kSigns : all_ones;
+  }
   if (signs > bits && signs >= only_hex) return Encoding::kSigns;
   // A counter's first values are mostly 0s and 1s in hexadecimal too.
   const bool hex_fits =

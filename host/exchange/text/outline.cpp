@@ -22,7 +22,9 @@ std::vector<Line> typical_lines(std::span<const Line> sample) {
       std::clamp<std::size_t>(sample.size() / 3, sample.size() > 2 ? 3 : 1, 15);
   std::vector<Line> lines;
   for (auto line = sample.rbegin(); line != sample.rend() && lines.size() < wanted; ++line) {
-    if (!is_comment(line->text)) lines.push_back(*line);
+    const bool is_numbered = line->text.size() > 1 && line->text[0] == '#' &&
+                             std::isdigit(static_cast<unsigned char>(line->text[1])) != 0;
+    if (is_numbered || !is_comment(line->text)) lines.push_back(*line);
   }
   if (lines.empty()) lines.push_back(sample.back());
   return lines;
@@ -58,6 +60,7 @@ struct Header {
   std::size_t line = 0;
   std::size_t known_roles = 0;  // 0: none was found
   std::size_t bits_column = 0;
+  bool names_pairs = false;
 };
 
 Role role_named(std::string_view cell) {
@@ -92,7 +95,9 @@ Header as_header(Cells cells, std::size_t line, const std::set<std::size_t>& lab
     if (role <= Role::kResponse && !labels.contains(column) && !looks_like_bits(cells[column]))
       bits_column = column;
   }
-  return bits_column ? Header{line, roles.size(), *bits_column} : Header{};
+  const bool names_pairs = roles.contains(Role::kResponse) &&
+                           (roles.contains(Role::kChallenge) || roles.contains(Role::kChallengeId));
+  return bits_column ? Header{line, roles.size(), *bits_column, names_pairs} : Header{};
 }
 
 // The best-named line above the data that has as many cells as the data.
@@ -115,6 +120,15 @@ Header find_header(std::span<const Line> sample, std::span<const Line> typical, 
     if (header.known_roles >= best.known_roles) best = header;
   }
   return best;
+}
+
+// "power-up response at 25C" has as many words as "DE AD BE EF", but those are the parts of one
+// value.
+bool is_prose(const Header& header, const Line& row, Splitter& splitter) {
+  const Cells cells = splitter.split(row);
+  return !header.names_pairs && std::ranges::all_of(cells, [&](std::string_view cell) {
+    return cell.size() == cells.front().size() && looks_like_bits(cell) && !is_single_bit(cell);
+  });
 }
 
 // ",0,1": numbered columns after an index, as pandas writes them.
@@ -203,8 +217,10 @@ Outline find_outline(const Lines& lines) {
     const bool plausible =
         separator == kNoSeparator ? !outline || outline->separator == kBlanks : widths.filled > 1;
     if (!plausible) continue;
-    const Header header = find_header(sample, typical, splitter, widths);
-    if (outline && header.known_roles <= best.known_roles) continue;
+    Header header = find_header(sample, typical, splitter, widths);
+    if (separator == kBlanks && is_prose(header, typical.front(), splitter)) header = {};
+    // A title may hold more names than the header below it.
+    if (outline && (header.known_roles <= best.known_roles || header.line < best.line)) continue;
     best = header;
     outline = {.separator = separator, .columns = widths.filled};
   }
