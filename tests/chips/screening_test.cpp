@@ -133,6 +133,23 @@ TEST(Screening, ACounterThatCoversAllChallengesShowsDeadAndCopiedChips) {
   }
 }
 
+TEST(Screening, PatternedChallengesHideNoDeadOrRepeatingHbn) {
+  for (const char* kind : {"gray:600", "flip:3"}) {
+    const BitMatrix challenges = challenges_of(kind, 256);
+    const auto sound = testing::simulated_boards(sim::specify_puf("hbn", {}), 8, challenges);
+    for (const std::size_t dead : {1, 5, 8}) {
+      auto boards = sound;
+      std::fill_n(boards.begin(), dead, Readouts{{Responses(challenges.rows(), 256)}});
+      EXPECT_EQ(flagged(screen(challenges, boards)).size(), dead) << kind;
+    }
+    auto boards = sound;
+    for (std::size_t index = 50; index < challenges.rows(); ++index) {
+      boards[2].rounds[0].copy_from(sound[2].rounds[0].bytes(), index % 50, index, 1);
+    }
+    EXPECT_EQ(flagged(screen(challenges, boards)), Boards{2}) << kind;
+  }
+}
+
 TEST(Screening, APeriodThatFitsOnlyOnceOrTwiceIsFound) {
   Random random(6);
   for (const std::size_t width : {1, 7, 37, 256}) {

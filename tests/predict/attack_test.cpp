@@ -46,6 +46,20 @@ TEST(FleetAttack, IntervalsOfAShortRunHoldTheTruthAsOftenAsTheyClaim) {
   EXPECT_LE(misses, 30) << "of 400, where 20 are expected";
 }
 
+TEST(FleetAttack, TheSampleOfALargeFleetIsTypicalOfIt) {
+  Random random(8);
+  const BitMatrix challenges = challenges_of("random:32", 64);
+  std::vector<Readouts> wide = independent_boards(4, 32, 1024, 0.5, random);
+  for (Readouts& board : wide) {
+    for (std::uint8_t& byte : board.rounds[0].bytes()) byte |= 0x88;
+  }
+  EXPECT_NEAR(attack(challenges, wide).own_history.error, 0.375, 0.05);
+
+  std::vector<Readouts> many = independent_boards(512, 32, 8, 0.5, random);
+  std::fill(many.begin() + 256, many.end(), Readouts{{Responses(32, 8)}});
+  EXPECT_NEAR(attack(challenges, many).own_history.error, 0.25, 0.02);
+}
+
 TEST(FleetAttack, BiasedBitsArePredictedAsWellAsTheirBiasAllows) {
   Random random(2);
   const FleetAttack result =

@@ -19,6 +19,7 @@ constexpr double kPoorEntropy = 0.4;
 constexpr double kMostSoundBias = 0.9;
 constexpr std::size_t kLeastPeers = 5;
 constexpr double kExactRepeat = 0.99;
+constexpr double kNearRepeat = 0.9;
 
 RobustSpread spread_of(const std::vector<Survey>& surveys, auto value_of) {
   std::vector<double> values(surveys.size());
@@ -27,9 +28,8 @@ RobustSpread spread_of(const std::vector<Survey>& surveys, auto value_of) {
 }
 
 // The root of the entropy lost is nearly proportional to a chip's bias, and so nearly normal.
-// Where the fleet follows a pattern in the challenges, only a chip that stands out is to blame.
 void judge_entropy(Screening& screening, double independent_bits, double deviations,
-                   bool follows_challenges) {
+                   bool has_absolute_limit) {
   if (!screening.surveys.front().entropy) return;
   const auto loss_of = [](const Survey& survey) { return std::sqrt(1 - survey.entropy.value()); };
   const RobustSpread fleet = spread_of(screening.surveys, loss_of);
@@ -40,13 +40,13 @@ void judge_entropy(Screening& screening, double independent_bits, double deviati
     const double loss = loss_of(screening.surveys[board]);
     const bool matters = loss * loss > fleet.median * fleet.median + kLeastEntropyLoss;
     screening.verdicts[board].has_low_entropy =
-        (loss > outlier && matters) || (loss > poor && !follows_challenges);
+        (loss > outlier && matters) || (loss > poor && has_absolute_limit);
   }
 }
 
-// Close challenges put lines into a sound chip's spectrum too, so there a chip must stand out from
-// its fleet. If the fleet has lines itself, the chip must also repeat exactly; one bit may do even
-// that, by ignoring the few positions that change.
+// Close challenges put lines into a sound chip's spectrum too. There a chip must repeat exactly
+// where its fleet does not, or stand out from a fleet without lines. One bit may repeat exactly by
+// ignoring the few positions that change.
 void judge_periods(Screening& screening, double deviations, bool fleet_has_lines,
                    std::size_t response_bits) {
   if (!screening.plan.spectral_threshold) return;
@@ -54,6 +54,9 @@ void judge_periods(Screening& screening, double deviations, bool fleet_has_lines
       screening.surveys, [](const Survey& survey) { return std::log1p(survey.spectrum.peak); });
   const double outlier = fleet.median + std::max(std::log(3.0), 2 * deviations * fleet.deviation);
   const bool has_peers = screening.surveys.size() >= kLeastPeers;
+  const bool fleet_repeats = has_peers && spread_of(screening.surveys, [](const Survey& survey) {
+                                            return survey.period.correlation;
+                                          }).median > kNearRepeat;
   for (std::size_t board = 0; board < screening.surveys.size(); ++board) {
     Survey& survey = screening.surveys[board];
     if (survey.restart && !screening.challenges_are_close) {
@@ -61,9 +64,10 @@ void judge_periods(Screening& screening, double deviations, bool fleet_has_lines
       screening.verdicts[board].is_periodic = true;
       continue;
     }
-    const bool stands_out = !has_peers || std::log1p(survey.spectrum.peak) > outlier;
+    const bool stands_out = has_peers && std::log1p(survey.spectrum.peak) > outlier;
     const bool repeats = response_bits > 1 && survey.period.correlation >= kExactRepeat;
-    const bool is_its_own = stands_out && (repeats || (has_peers && !fleet_has_lines));
+    const bool is_its_own =
+        (repeats && (stands_out || !fleet_repeats)) || (stands_out && !fleet_has_lines);
     screening.verdicts[board].is_periodic =
         survey.spectrum.peak > *screening.plan.spectral_threshold &&
         (!screening.challenges_are_close || is_its_own);
@@ -106,10 +110,11 @@ Screening screen_chips(const Fleet& fleet, double false_alarms, Progress& progre
   const auto width = static_cast<double>(shape.response_bits);
   const double challenges = unrelated(shape.challenges);
   const double deviations = -boost::math::quantile(boost::math::normal(), chance / boards / 2);
+  // A symbol of one-bit responses spans several challenges, so their pattern lowers its entropy.
   const double jumps =
       (follows_challenges ? order.jumps : 1) * static_cast<double>(shape.challenges);
   judge_entropy(screening, std::clamp(jumps, 1.0, std::max(challenges, 1.0)) * width, deviations,
-                follows_challenges);
+                !follows_challenges || shape.response_bits > 1);
   judge_periods(screening, deviations, follows_challenges, shape.response_bits);
 
   screening.can_see_stuck_bits = std::pow(kMostSoundBias, challenges - 1) * width * boards < chance;

@@ -6,6 +6,7 @@
 
 #include "host/analysis/predict/held_out.hpp"
 #include "host/base/error.hpp"
+#include "host/base/random.hpp"
 
 namespace pufstation::predict {
 namespace {
@@ -47,6 +48,18 @@ Eigen::MatrixXf bias_among_alike(const Eigen::MatrixXf& now, const Eigen::Matrix
   return bias;
 }
 
+// One from each of `count` equal parts of [0, all): a fixed stride would always meet the same bit
+// of every byte.
+std::vector<std::size_t> spread_choice(std::size_t count, std::size_t all) {
+  Random random(1);
+  std::vector<std::size_t> chosen(count);
+  for (std::size_t part = 0; part < count; ++part) {
+    const std::size_t first = part * all / count;
+    chosen[part] = first + random.below((part + 1) * all / count - first);
+  }
+  return chosen;
+}
+
 }  // namespace
 
 Clues::Clues(const Fleet& fleet, Progress& progress) {
@@ -64,17 +77,16 @@ Clues::Clues(const Fleet& fleet, Progress& progress) {
   nearest_ = nearest_earlier(challenges, used);
 
   const std::size_t board_count = std::min(shape.boards, kMostBoards);
+  const std::vector<std::size_t> chosen_boards = spread_choice(board_count, shape.boards);
+  const std::vector<std::size_t> chosen_positions = spread_choice(positions_, shape.response_bits);
   decltype(signs_) by_board(used.size() * positions_, board_count);
   tbb::parallel_for(std::size_t{0}, board_count, [&](std::size_t board) {
     Responses responses;
-    fleet.read_reference(board, 0, leading, responses);
+    fleet.read_reference(chosen_boards[board], 0, leading, responses);
     std::int8_t* sign = by_board.col(board).data();
     for (const std::size_t index : used) {
-      for (std::size_t position = 0; position < positions_; ++position) {
-        const std::size_t spread_out = positions_ == shape.response_bits
-                                           ? position
-                                           : position * shape.response_bits / positions_;
-        *sign++ = static_cast<std::int8_t>(2 * int{responses.bit(index, spread_out)} - 1);
+      for (const std::size_t position : chosen_positions) {
+        *sign++ = static_cast<std::int8_t>(2 * int{responses.bit(index, position)} - 1);
       }
     }
   });

@@ -94,8 +94,8 @@ FleetAttack attack_fleet(const Fleet& fleet, Progress& progress) {
     error.training_challenges = clues.weighing_end();
     return error;
   };
-  if (clues.boards() < 2) return {summary(0)};
-  return {summary(0), summary(1), summary(2)};
+  if (clues.boards() < 2) return {.own_history = summary(0), .positions = clues.positions()};
+  return {summary(0), summary(1), summary(2), clues.positions()};
 }
 
 }  // namespace pufstation::predict

@@ -12,6 +12,7 @@ struct FleetAttack {
   HeldOutError own_history;
   std::optional<HeldOutError> other_chips;  // these need two boards
   std::optional<HeldOutError> both;
+  std::size_t positions = 0;  // of a response, that were used
 };
 
 FleetAttack attack_fleet(const Fleet& fleet, Progress& progress);

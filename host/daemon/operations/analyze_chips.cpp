@@ -78,8 +78,8 @@ void add_cautions(const chips::Screening& screening, api::AnalyzeChipsResult& re
   if (screening.challenges_are_close) {
     result.add_cautions(
         "Neighbouring challenges are alike, which makes sound chips look periodic, biased and like "
-        "each other; only a chip that stands out is flagged. Random challenges in a random order "
-        "make a sharper test.");
+        "each other. The tests allow for that, and so can miss a bad chip; screen with random "
+        "challenges in a random order.");
   }
   if (screening.surveys.size() == 1)
     result.add_cautions("One board has no fleet to be compared with.");

@@ -87,6 +87,12 @@ api::AnalyzePredictResult analyze_predict(const api::AnalyzePredictRequest& requ
 
   const predict::FleetAttack attack = predict::attack_fleet(*opened.fleet, call.progress);
   add_predictor("own_history", "the chip's earlier responses", attack.own_history, result);
+  const FleetShape& shape = opened.fleet->shape();
+  if (attack.own_history.boards < shape.boards || attack.positions < shape.response_bits) {
+    result.add_cautions(fmt::format(
+        "The errors and intervals are those of a sample: {} of {} boards and {} of {} positions.",
+        attack.own_history.boards, shape.boards, attack.positions, shape.response_bits));
+  }
   if (attack.other_chips && attack.both) {
     add_predictor("other_chips", "the other chips' responses", *attack.other_chips, result);
     add_predictor("both", "both together", *attack.both, result);
