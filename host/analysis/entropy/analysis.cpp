@@ -22,11 +22,12 @@ std::optional<double> average_rate(const Fleet& fleet, Choice choice, const Rate
 
 Analysis analyze(const Fleet& fleet, const Choice& choice, Progress& progress) {
   RateMeter meter(fleet.shape(), choice, progress);
-  Analysis result{meter.measure(fleet, "Estimating entropy", progress)};
+  const MemoryFleet sample = meter.sample_of(fleet);
+  Analysis result{meter.measure(fleet, sample, "Estimating entropy", progress)};
   result.average_rate = average_rate(fleet, choice, result.rates, progress);
   result.usable = usable_responses(result.rates, meter.jackknife(), fleet.shape().response_bits);
   result.sample_challenges = meter.sample_challenges();
-  result.curves = measure_curves(fleet, meter, choice, progress);
+  result.curves = measure_curves(sample, meter, choice, progress);
   result.cautions = cautions_for({&result.rates, 1}, choice, fleet.shape());
   if (const auto caution = dependence_caution(result.rates, result.curves)) {
     result.cautions.insert(result.cautions.begin(), *caution);

@@ -69,11 +69,10 @@ std::optional<AcrossChips> across_chips(const Fleet& sample, const Choice& choic
 
 }  // namespace
 
-Curves measure_curves(const Fleet& fleet, RateMeter& meter, const Choice& choice,
+Curves measure_curves(const Fleet& sample, RateMeter& meter, const Choice& choice,
                       Progress& progress) {
   constexpr std::uint32_t kUsualOrders = 10;
   constexpr std::uint32_t kUsualWidths = 12;
-  const MemoryFleet sample = spread_sample(fleet, meter.sample_challenges(), meter.symbols().order);
   const std::size_t orders = std::min<std::size_t>(std::max(kUsualOrders, meter.symbols().order),
                                                    sample.shape().challenges);
   const std::size_t widths = std::min<std::size_t>(std::max(kUsualWidths, meter.symbols().width),

@@ -29,8 +29,8 @@ struct Curves {
   std::optional<AcrossChips> across_chips;
 };
 
-// From the meter's sample of the fleet.
-Curves measure_curves(const Fleet& fleet, RateMeter& meter, const Choice& choice,
+// From the meter's sample of a fleet.
+Curves measure_curves(const Fleet& sample, RateMeter& meter, const Choice& choice,
                       Progress& progress);
 
 }  // namespace pufstation::entropy

@@ -172,14 +172,13 @@ void RateMeter::add_interval(Rate& rate) const {
                    std::max(rate.interval->high, figure.value)};
 }
 
-RateMeter::Surveys RateMeter::take_surveys(const Fleet& fleet, const std::string& stage,
-                                           Progress& progress) const {
+RateMeter::Surveys RateMeter::take_surveys(const Fleet& fleet, const Fleet& sample,
+                                           const std::string& stage, Progress& progress) const {
   const std::size_t batches = batch_challenges_ == 0 ? 0 : sample_challenges_ / batch_challenges_;
   progress.begin(stage, shape_.challenges + sample_challenges_ + batches * batch_challenges_);
   SurveyPlan plan{control_.method(), chosen_.symbols, {{0, shape_.boards}}, kShuffledColumns};
   Surveys surveys{survey(fleet, plan, progress)[0]};
 
-  const MemoryFleet sample = spread_sample(fleet, sample_challenges_, chosen_.symbols.order);
   plan.least_columns = 0;
   if (chosen_.verdict.reach == Reach::kBlind) plan.symbols = {};
   for (std::size_t batch = 0; batch < batches; ++batch) {
@@ -194,8 +193,13 @@ RateMeter::Surveys RateMeter::take_surveys(const Fleet& fleet, const std::string
   return surveys;
 }
 
-Rates RateMeter::measure(const Fleet& fleet, const std::string& stage, Progress& progress) {
-  const Surveys surveys = take_surveys(fleet, stage, progress);
+MemoryFleet RateMeter::sample_of(const Fleet& fleet) const {
+  return spread_sample(fleet, sample_challenges_, chosen_.symbols.order);
+}
+
+Rates RateMeter::measure(const Fleet& fleet, const Fleet& sample, const std::string& stage,
+                         Progress& progress) {
+  const Surveys surveys = take_surveys(fleet, sample, stage, progress);
   Rates rates{rate_of(chosen_, surveys), rate_of(first_order_, surveys),
               min_entropy_of(surveys.all.ones)};
   if (rates.chosen.per_bit && rates.first_order.per_bit && chosen_.symbols.bits() > 1) {

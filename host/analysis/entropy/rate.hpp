@@ -42,7 +42,13 @@ class RateMeter {
   const Jackknife& jackknife() const { return jackknife_; }
   Control& control() { return control_; }
 
-  Rates measure(const Fleet& fleet, const std::string& stage, Progress& progress);
+  // The challenges behind intervals and curves.
+  MemoryFleet sample_of(const Fleet& fleet) const;
+  Rates measure(const Fleet& fleet, const Fleet& sample, const std::string& stage,
+                Progress& progress);
+  Rates measure(const Fleet& fleet, const std::string& stage, Progress& progress) {
+    return measure(fleet, sample_of(fleet), stage, progress);
+  }
 
  private:
   // What fair bits give, in bits per response.
@@ -61,7 +67,8 @@ class RateMeter {
   };
 
   Scale make_scale(Symbols symbols, Progress& progress);
-  Surveys take_surveys(const Fleet& fleet, const std::string& stage, Progress& progress) const;
+  Surveys take_surveys(const Fleet& fleet, const Fleet& sample, const std::string& stage,
+                       Progress& progress) const;
   double normalized(const Survey& survey, const Scale& scale);
   Rate rate_of(const Scale& scale, const Surveys& surveys);
   Figure figure_of(const Scale& scale, const Surveys& surveys, Mean bits);

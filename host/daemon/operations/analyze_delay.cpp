@@ -84,8 +84,8 @@ api::AnalyzeDelayResult analyze_sweep(const OpenRun& sweep, const entropy::Choic
     result.mutable_tied_delays()->Add(chosen->tied.begin(), chosen->tied.end());
     result.set_best_at_edge(chosen->at_edge);
     const auto best = std::ranges::find(points, chosen->best, &entropy::DelayPoint::delay);
-    const entropy::Curves curves =
-        entropy::measure_curves(*sweep.fleet_at(best->delay), meter, choice, progress);
+    const entropy::Curves curves = entropy::measure_curves(
+        meter.sample_of(*sweep.fleet_at(best->delay)), meter, choice, progress);
     if (const auto caution = entropy::dependence_caution(best->rates, curves)) {
       result.add_cautions(fmt::format("Delay {}: {}", best->delay, *caution));
     }

@@ -48,7 +48,8 @@ std::vector<predict::Design> designs_to_try(const api::AnalyzePredictRequest& re
 void add_entropy_bound(const Fleet& fleet, api::AnalyzePredictResult& result, Progress& progress) {
   const entropy::Choice usual;
   entropy::RateMeter meter(fleet.shape(), usual, progress);
-  const entropy::Rates rates = meter.measure(fleet, "Estimating entropy", progress);
+  const MemoryFleet sample = meter.sample_of(fleet);
+  const entropy::Rates rates = meter.measure(fleet, sample, "Estimating entropy", progress);
   if (!rates.chosen.is_sound()) {
     result.add_cautions(fmt::format("No entropy bound is given: {}.", rates.chosen.verdict.reason));
     return;
@@ -56,7 +57,7 @@ void add_entropy_bound(const Fleet& fleet, api::AnalyzePredictResult& result, Pr
   result.set_cloning_error(entropy::cloning_error(rates.chosen.per_bit->value));
   result.set_entropy_rate(rates.chosen.per_bit->value);
   result.set_order(rates.chosen.symbols.order);
-  const entropy::Curves curves = entropy::measure_curves(fleet, meter, usual, progress);
+  const entropy::Curves curves = entropy::measure_curves(sample, meter, usual, progress);
   if (const auto caution = entropy::dependence_caution(rates, curves))
     result.add_cautions(*caution);
 }

@@ -162,6 +162,22 @@ std::size_t pack(std::uint8_t* target, Encoding encoding, Cells cells, PushPlain
   return packer.bits;
 }
 
+// A column for each bit, many to a store; 0 unless every cell is "0" or "1".
+std::size_t pack_single_digits(std::uint8_t* target, Cells cells) {
+  constexpr std::size_t kAtOnce = 32;
+  Packer packer{target};
+  for (std::size_t first = 0; first < cells.size(); first += kAtOnce) {
+    const Cells part = cells.subspan(first, std::min(kAtOnce, cells.size() - first));
+    std::uint64_t value = 0;
+    for (const std::string_view cell : part) {
+      if (cell.size() != 1 || (cell[0] & ~1) != '0') return 0;
+      value = 2 * value + (cell[0] & 1);
+    }
+    packer.push(value, part.size());
+  }
+  return packer.bits;
+}
+
 // Right-aligns the number in `cell` within `bits` bits; false if it is none or does not fit.
 bool pack_number(std::span<std::uint8_t> target, Encoding encoding, std::string_view cell,
                  std::size_t bits) {
@@ -194,6 +210,8 @@ std::size_t BitDecoder::decode(Encoding encoding, Cells cells, std::size_t numbe
   std::size_t bits = 0;
   switch (encoding) {
     case Encoding::kBits:
+      bits = pack_single_digits(bytes_.data(), cells);
+      if (bits != 0) break;
       bits = pack(bytes_.data(), encoding, cells,
                   [](Packer& packer, auto cell) { return push_binary_digits(packer, cell); });
       break;
