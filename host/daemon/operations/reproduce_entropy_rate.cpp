@@ -15,7 +15,7 @@ struct Size {
 };
 
 constexpr std::array<Size, 4> kSizes = {{{"tiny", 40, 20, "5-11"},
-                                         {"demo", 218, 120, "1-14"},
+                                         {"demo", 218, 90, "1-14"},
                                          {"large", 218, 2000, "1-20"},
                                          {"paper", 218, 65536, "1-20"}}};
 
