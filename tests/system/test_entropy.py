@@ -1,13 +1,10 @@
 """The entropy commands, against NumPy and sources whose answers are known."""
 
 import json
-import sys
 
 import numpy as np
 import pytest
-from driver import DATA, ROOT, Station
-
-sys.path.append(str(ROOT / "tests" / "bench"))
+from driver import DATA, Station
 from entropy_numpy import entropy_rate
 
 
