@@ -8,6 +8,7 @@
 
 #include "host/base/error.hpp"
 #include "host/base/random.hpp"
+#include "host/bits/byte_text.hpp"
 
 namespace pufstation {
 namespace {
@@ -28,7 +29,7 @@ class SeenWords {
     if (row.size() <= sizeof word) {
       std::memcpy(&word, row.data(), row.size());
     } else {
-      word = std::hash<std::string_view>()({reinterpret_cast<const char*>(row.data()), row.size()});
+      word = std::hash<std::string_view>()(as_text(row));
     }
     word |= std::uint64_t{1} << 56;  // the 64th position: set, so that no word is an empty slot
     for (std::size_t at = scramble(word);; ++at) {

@@ -35,7 +35,8 @@ std::vector<store::Enrollment> revoke(store::Database& database,
       for (store::Enrollment& same : enrollments) {
         if (same.state != State::kActive || !store::is_same_board(*named, same)) continue;
         revoked.push_back(same);
-        store::raise_state(database, same.id, same.state = State::kRevoked);
+        same.state = State::kRevoked;
+        store::raise_state(database, same.id, same.state);
         record(same, "revoked");
       }
     }

@@ -54,9 +54,9 @@ void judge_periods(Screening& screening, double deviations, bool fleet_has_lines
       screening.surveys, [](const Survey& survey) { return std::log1p(survey.spectrum.peak); });
   const double outlier = fleet.median + std::max(std::log(3.0), 2 * deviations * fleet.deviation);
   const bool has_peers = screening.surveys.size() >= kLeastPeers;
-  const bool fleet_repeats = has_peers && spread_of(screening.surveys, [](const Survey& survey) {
-                                            return survey.period.correlation;
-                                          }).median > kNearRepeat;
+  const RobustSpread correlations =
+      spread_of(screening.surveys, [](const Survey& survey) { return survey.period.correlation; });
+  const bool fleet_repeats = has_peers && correlations.median > kNearRepeat;
   for (std::size_t board = 0; board < screening.surveys.size(); ++board) {
     Survey& survey = screening.surveys[board];
     if (survey.restart && !screening.challenges_are_close) {
@@ -110,11 +110,12 @@ Screening screen_chips(const Fleet& fleet, double false_alarms, Progress& progre
   const auto width = static_cast<double>(shape.response_bits);
   const double challenges = unrelated(shape.challenges);
   const double deviations = -boost::math::quantile(boost::math::normal(), chance / boards / 2);
-  // A symbol of one-bit responses spans several challenges, so their pattern lowers its entropy.
   const double jumps =
       (follows_challenges ? order.jumps : 1) * static_cast<double>(shape.challenges);
-  judge_entropy(screening, std::clamp(jumps, 1.0, std::max(challenges, 1.0)) * width, deviations,
-                !follows_challenges || shape.response_bits > 1);
+  const double independent_bits = std::max(1.0, std::min(jumps, challenges)) * width;
+  // A symbol of one-bit responses spans several challenges, so their pattern lowers its entropy.
+  const bool has_absolute_limit = !follows_challenges || shape.response_bits > 1;
+  judge_entropy(screening, independent_bits, deviations, has_absolute_limit);
   judge_periods(screening, deviations, follows_challenges, shape.response_bits);
 
   screening.can_see_stuck_bits = std::pow(kMostSoundBias, challenges - 1) * width * boards < chance;

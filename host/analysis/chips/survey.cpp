@@ -8,6 +8,7 @@
 #include "host/analysis/chips/restart.hpp"
 #include "host/analysis/estimators/estimator.hpp"
 #include "host/base/random.hpp"
+#include "host/bits/byte_text.hpp"
 
 namespace pufstation::chips {
 namespace {
@@ -114,8 +115,7 @@ Survey survey_chip(const Fleet& fleet, std::size_t board, const SurveyPlan& plan
     restarts.append(responses);
 
     const ByteSpan stream = without_padding(responses, scratch);
-    const std::string_view text(reinterpret_cast<const char*>(stream.data()), stream.size());
-    survey.digest = derive_seed(survey.digest, std::hash<std::string_view>()(text));
+    survey.digest = derive_seed(survey.digest, std::hash<std::string_view>()(as_text(stream)));
     if (first * width / 8 < kMostEntropyBytes) {
       for (const std::uint8_t byte : stream.first(count * width / 8)) ++byte_counts[byte];
     }

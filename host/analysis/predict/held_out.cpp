@@ -7,6 +7,8 @@
 #include <string_view>
 #include <unordered_set>
 
+#include "host/bits/byte_text.hpp"
+
 namespace pufstation::predict {
 
 HeldOutError summarise_errors(std::span<const double> by_challenge,
@@ -39,7 +41,7 @@ std::vector<std::size_t> first_occurrences(const BitMatrix& challenges) {
   std::unordered_set<std::string_view> seen(challenges.rows());
   for (std::size_t index = 0; index < challenges.rows(); ++index) {
     const ByteSpan row = challenges.row(index);
-    if (row.empty() || seen.emplace(reinterpret_cast<const char*>(row.data()), row.size()).second) {
+    if (row.empty() || seen.insert(as_text(row)).second) {
       indices.push_back(index);
     }
   }

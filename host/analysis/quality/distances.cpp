@@ -5,6 +5,7 @@
 #include <unordered_map>
 
 #include "host/analysis/quality/board_sums.hpp"
+#include "host/bits/byte_text.hpp"
 
 namespace pufstation::analysis {
 namespace {
@@ -112,14 +113,12 @@ ChallengeMatches match_challenges(const Fleet& one, const Fleet& other) {
   if (one.shape().challenge_bits != other.shape().challenge_bits) return {};
   const BitMatrix ours = one.challenges(0, one.shape().challenges);
   const BitMatrix theirs = other.challenges(0, other.shape().challenges);
-  const auto key = [](ByteSpan row) {
-    return std::string_view(reinterpret_cast<const char*>(row.data()), row.size());
-  };
   std::unordered_map<std::string_view, std::size_t> places(theirs.rows());
-  for (std::size_t row = 0; row < theirs.rows(); ++row) places.emplace(key(theirs.row(row)), row);
+  for (std::size_t row = 0; row < theirs.rows(); ++row)
+    places.emplace(as_text(theirs.row(row)), row);
   ChallengeMatches matches;
   for (std::size_t row = 0; row < ours.rows(); ++row) {
-    const auto found = places.find(key(ours.row(row)));
+    const auto found = places.find(as_text(ours.row(row)));
     if (found != places.end()) matches.emplace_back(row, found->second);
   }
   return matches;

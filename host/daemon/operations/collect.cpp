@@ -26,7 +26,10 @@ Rack connect(std::vector<link::Socket> sockets, const api::CollectRequest& reque
   if (request.has_suffix() && is_simulated_fleet(request.boards())) {
     throw BadInput("--suffix is for USB boards; add simulated ones by raising COUNT");
   }
-  for (link::Socket& socket : sockets) socket.serial += socket.suffix = request.suffix();
+  for (link::Socket& socket : sockets) {
+    socket.suffix = request.suffix();
+    socket.serial += socket.suffix;
+  }
   const std::chrono::duration<double> wait(request.wait());
   return {std::move(sockets),
           call.threads,
